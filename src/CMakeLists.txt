@@ -1,0 +1,2 @@
+# A folder may use only those before it.
+add_subdirectory(support)

@@ -1,0 +1,1 @@
+lanec_library(support USES LLVMSupport)

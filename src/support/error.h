@@ -1,0 +1,21 @@
+// The one way to give up on an input.
+#pragma once
+
+#include <llvm/ADT/Twine.h>
+
+#include <stdexcept>
+
+namespace lanec {
+
+// An input that we can't or won't handle. The message names the cause; callers add the file and the function.
+class Error : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
+
+[[noreturn]] void refuse(const llvm::Twine& cause);
+
+// A broken invariant of ours. It is reported like a refusal, since wrong code and crashes are both worse.
+[[noreturn]] void internal_error(const llvm::Twine& cause);
+
+} // namespace lanec
