@@ -1,0 +1,43 @@
+# The tests that need Debian packages only. docs/testing.md describes them.
+
+find_package(GTest REQUIRED)
+
+# Sets `result` to the libraries that `folder` and its subfolders define.
+function(lanec_libraries_under folder result)
+  get_directory_property(libraries DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  get_directory_property(subfolders DIRECTORY ${folder} SUBDIRECTORIES)
+  foreach(subfolder IN LISTS subfolders)
+    lanec_libraries_under(${subfolder} nested)
+    list(APPEND libraries ${nested})
+  endforeach()
+  set(${result} ${libraries} PARENT_SCOPE)
+endfunction()
+
+# Unit tests: unit/AREA_test.cpp and unit/AREA/*.cpp make the program AREA_test. It links the library lanec_AREA, so
+# that it builds without the rest of the project. An area that is no library's name links them all.
+lanec_libraries_under(${PROJECT_SOURCE_DIR}/src all_libraries)
+file(GLOB unit_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*_test.cpp unit/*/*.cpp)
+foreach(source IN LISTS unit_sources)
+  string(REGEX REPLACE "^unit/([^/]+)(/.*|_test\\.cpp)$" "\\1" area ${source})
+  if(NOT TARGET ${area}_test)
+    set(libraries ${all_libraries})
+    if(TARGET lanec_${area})
+      set(libraries lanec_${area})
+    endif()
+    add_executable(${area}_test)
+    target_link_libraries(${area}_test PRIVATE ${libraries} GTest::gmock GTest::gtest_main)
+    target_compile_definitions(${area}_test PRIVATE LLVM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}")
+    set_target_properties(${area}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    add_test(NAME unit.${area} COMMAND ${area}_test)
+  endif()
+  target_sources(${area}_test PRIVATE ${source})
+endforeach()
+
+# lit tests: a CTest test for each folder of lit/.
+find_program(LIT_PROGRAM lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+configure_file(lit/lit.site.cfg.py.in lit/lit.site.cfg.py @ONLY)
+file(GLOB lit_areas CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/lit lit/*)
+list(FILTER lit_areas EXCLUDE REGEX "^(lit\\.|Inputs$|__pycache__$)")
+foreach(area IN LISTS lit_areas)
+  add_test(NAME lit.${area} COMMAND ${LIT_PROGRAM} -sv ${CMAKE_CURRENT_BINARY_DIR}/lit/${area})
+endforeach()
