@@ -1,0 +1,1 @@
+lanec_library(amdgpu_object USES lanec_support LLVMBinaryFormat LLVMObject)
