@@ -1,2 +1,3 @@
 # A folder may use only those before it.
 add_subdirectory(support)
+add_subdirectory(amdgpu/object)

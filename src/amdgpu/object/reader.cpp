@@ -22,16 +22,6 @@ T checked(llvm::Expected<T> value) {
   return std::forward<T>(*value);
 }
 
-std::string chip_name(uint32_t flags) {
-  switch (flags & EF_AMDGPU_MACH) {
-#define LANEC_CHIP_CASE(number, constant, name)                                                                        \
-  case constant: return name;
-    AMDGPU_MACH_LIST(LANEC_CHIP_CASE)
-#undef LANEC_CHIP_CASE
-  default: refuse("the code object names no known chip");
-  }
-}
-
 void read_header(const ElfFile& elf, CodeObject& object) {
   const auto& header = elf.getHeader();
   if (!header.checkMagic() || header.getFileClass() != ELFCLASS64 || header.getDataEncoding() != ELFDATA2LSB ||
@@ -46,7 +36,6 @@ void read_header(const ElfFile& elf, CodeObject& object) {
     refuse("malformed code object: the program headers are misaligned");
   object.version = 4 + abi - ELFABIVERSION_AMDGPU_HSA_V4;
   object.elf_flags = header.e_flags;
-  object.chip = chip_name(header.e_flags);
 }
 
 void read_segments(const ElfFile& elf, CodeObject& object) {

@@ -45,8 +45,7 @@ struct CodeObject {
     uint64_t entry() const { return descriptor_address + descriptor.entry_offset(); }
   };
 
-  std::string chip; // such as gfx1100
-  uint32_t elf_flags = 0;
+  uint32_t elf_flags = 0; // they name the chip
   unsigned version = 0; // of the code object format
   std::vector<Segment> segments;
   std::vector<Symbol> symbols; // those that are defined
