@@ -1,0 +1,1 @@
+lanec_library(amdgpu_isa USES lanec_support)

@@ -1,0 +1,94 @@
+// The chips that we know, and every way in which they differ.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace lanec::amdgpu {
+
+// Chips of one family share their encodings. These are the columns of the instruction table.
+enum class Family : uint8_t { gfx9, gfx90a, gfx942, gfx10, gfx11, gfx12 };
+inline constexpr unsigned family_count = 6;
+
+// The byte offsets that a memory instruction can hold, both ends included.
+struct OffsetRange {
+  int32_t min = 0;
+  int32_t max = 0;
+
+  constexpr bool contains(int64_t offset) const { return min <= offset && offset <= max; }
+};
+
+// The vector register file of one SIMD, counted in registers of a wave of one size.
+struct VectorFile {
+  uint16_t size = 0;              // shared by the SIMD's waves; zero if the chip lacks this wave size
+  uint8_t allocation_granule = 0; // a wave takes a multiple of this
+  uint8_t encoding_granule = 0;   // the kernel descriptor counts in these
+};
+
+struct Chip {
+  std::string_view name;
+  uint32_t elf_machine = 0; // the EF_AMDGPU_MACH part of e_flags
+  Family family = Family::gfx9;
+  uint8_t default_wave_size = 64;
+
+  VectorFile wave32_vgprs;
+  VectorFile wave64_vgprs;
+  uint16_t addressable_vgprs = 256;
+  uint16_t addressable_agprs = 0;
+  uint16_t addressable_sgprs = 0;
+  uint16_t sgpr_file_size = 0; // zero where every wave has all its SGPRs, so that they never limit occupancy
+  uint8_t sgpr_allocation_granule = 0;
+  uint8_t max_waves_per_simd = 0;
+  uint8_t simds_per_compute_unit = 0; // a workgroup processor is two compute units
+  uint32_t lds_size = 65536;          // the most that one workgroup can have
+  uint16_t lds_allocation_granule = 512;
+  uint16_t scratch_granule = 0; // bytes per wave
+
+  // What the fields can hold and the hardware accepts, errata aside.
+  OffsetRange scalar_offsets;
+  OffsetRange scalar_buffer_offsets;
+  OffsetRange flat_offsets;
+  OffsetRange global_offsets;
+  OffsetRange scratch_offsets;
+  OffsetRange buffer_offsets;
+
+  uint8_t constant_bus_limit = 1;  // distinct SGPRs and literals that a vector instruction may read
+  uint8_t max_image_addresses = 1; // separately placed address operands of an image instruction (NSA)
+
+  bool supports_xnack = false;
+  bool supports_sramecc = false;
+  bool has_workgroup_processors = false;
+  bool has_architected_flat_scratch = false;  // the hardware sets up the scratch base
+  bool has_architected_workgroup_ids = false; // workgroup ids arrive in TTMP7 and TTMP9
+  bool has_packed_work_item_ids = false;      // all three in v0, ten bits each
+  bool has_kernarg_preload = false;
+  bool has_user_sgpr_init16_bug = false; // a wave32 kernel must ask for at least 16 initial SGPRs
+  bool needs_aligned_vgpr_tuples = false;
+  bool has_null_register = false;
+  bool has_vop3_literal = false;
+  bool has_sdwa = false;
+  bool has_dpp8 = false;
+  bool has_vop3_dpp = false;
+  bool has_dpp_wave_controls = false; // wave shifts and row broadcasts; other chips have row_share and row_xmask
+  bool has_dual_issue = false;
+  bool has_true16 = false;               // 16-bit operands name either half of a VGPR
+  bool compares_write_only_exec = false; // v_cmpx has no other destination
+  bool has_scratch_svs_mode = false;     // a scratch address may have a scalar and a vector part at once
+  bool has_scratch_st_mode = false;      // or neither
+  bool has_store_counter = false;        // stores count apart from loads
+  bool has_split_counters = false;       // s_wait_loadcnt and its kin replace s_waitcnt
+
+  constexpr bool supports_wave_size(unsigned wave_size) const {
+    return wave_size == 64 || (wave_size == 32 && wave32_vgprs.size != 0);
+  }
+  constexpr const VectorFile& vgprs(unsigned wave_size) const { return wave_size == 32 ? wave32_vgprs : wave64_vgprs; }
+};
+
+std::span<const Chip> all_chips();
+
+// Both return null for a chip that we don't know.
+const Chip* find_chip(std::string_view name);
+const Chip* find_chip_by_machine(uint32_t elf_machine);
+
+} // namespace lanec::amdgpu

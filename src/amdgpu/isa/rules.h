@@ -1,0 +1,30 @@
+// Which encodings, modifiers and operands an instruction may have on a chip.
+#pragma once
+
+#include "amdgpu/isa/instruction.h"
+
+namespace lanec::amdgpu {
+
+// Whether the chip has the opcode in this form.
+bool has_encoding(const Chip& chip, Opcode opcode, Encoding encoding);
+
+// Every modifier bit that the opcode may have set in this form.
+Modifiers allowed_modifiers(const Chip& chip, Opcode opcode, Encoding encoding);
+
+// The values that `immediate` may have in a memory instruction.
+OffsetRange offset_range(const Chip& chip, Opcode opcode);
+
+// How many distinct scalar registers and literals a vector instruction may read. The 64-bit shifts have a lower limit.
+unsigned constant_bus_limit(const Chip& chip, Opcode opcode);
+
+// The 32-bit form of a vector instruction if its operands and modifiers allow it, and else the 64-bit form.
+// DPP stays DPP; SDWA, dual halves and other formats keep their encoding. It never swaps operands.
+Encoding shortest_encoding(const Chip& chip, unsigned wave_size, const Instruction& instruction);
+
+// The rule that the instruction breaks in its encoding, or null.
+const char* operand_problem(const Chip& chip, unsigned wave_size, const Instruction& instruction);
+
+// The rule that keeps two instructions from issuing as a VOPD pair, or null.
+const char* dual_problem(const Chip& chip, unsigned wave_size, const Instruction& x, const Instruction& y);
+
+} // namespace lanec::amdgpu

@@ -1,0 +1,54 @@
+// The words in which the rows of the instruction table are written. Part of opcode.h.
+#pragma once
+
+namespace lanec::amdgpu::table {
+
+using enum Format;
+using namespace flag;
+
+inline constexpr int16_t no = OpcodeInfo::absent;
+inline constexpr OperandSpec unused{};
+
+// A bare type accepts anything. The prefixes narrow it: v_ to VGPRs, a_ to AGPRs, va_ to either, vc_ to either or an
+// inline constant, s_ to scalar registers and constants, r_ to scalar registers, and k_ to the literal.
+#define LANEC_SPECS(word, type)                                                                                        \
+  inline constexpr OperandSpec word{OperandType::type, OperandKind::any},                                              \
+      v_##word{OperandType::type, OperandKind::vgpr}, a_##word{OperandType::type, OperandKind::agpr},                  \
+      va_##word{OperandType::type, OperandKind::vector},                                                               \
+      vc_##word{OperandType::type, OperandKind::vector_or_constant}, s_##word{OperandType::type, OperandKind::scalar}, \
+      r_##word{OperandType::type, OperandKind::scalar_register}, k_##word{OperandType::type, OperandKind::literal};
+LANEC_SPECS(i16, i16)
+LANEC_SPECS(f16, f16)
+LANEC_SPECS(b32, b32)
+LANEC_SPECS(f32, f32)
+LANEC_SPECS(i16x2, packed_i16)
+LANEC_SPECS(f16x2, packed_f16)
+LANEC_SPECS(bf16x2, packed_bf16)
+LANEC_SPECS(b64, b64)
+LANEC_SPECS(i64, i64)
+LANEC_SPECS(f64, f64)
+LANEC_SPECS(f32x2, packed_f32)
+LANEC_SPECS(mask, lane_mask)
+LANEC_SPECS(b96, b96)
+LANEC_SPECS(b128, b128)
+LANEC_SPECS(b256, b256)
+LANEC_SPECS(b512, b512)
+LANEC_SPECS(b1024, b1024)
+LANEC_SPECS(sized, variable)
+#undef LANEC_SPECS
+
+constexpr OperandSpec maybe(OperandSpec spec) {
+  spec.optional = true;
+  return spec;
+}
+
+// The address operands of the memory formats.
+inline constexpr OperandSpec vaddr = maybe(v_sized);
+inline constexpr OperandSpec saddr32 = maybe(r_b32);
+inline constexpr OperandSpec saddr64 = maybe(r_b64);
+
+inline constexpr OpcodeFlags float_modifiers = neg_abs | clamp | omod;
+inline constexpr OpcodeFlags read_modify_write = load | store | atomic;
+inline constexpr OpcodeFlags plain = no_sdwa | no_dpp;
+
+} // namespace lanec::amdgpu::table
