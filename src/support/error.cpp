@@ -2,8 +2,10 @@
 
 namespace lanec {
 
-void refuse(const llvm::Twine& cause) {
-  throw Error(cause.str());
+void refuse(const llvm::Twine& cause, unsigned line) {
+  Error error(cause.str());
+  error.line = line;
+  throw error;
 }
 
 void internal_error(const llvm::Twine& cause) {

@@ -3,6 +3,7 @@
 
 #include <cassert>
 #include <compare>
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -14,7 +15,7 @@ struct Id {
   uint32_t index = none;
 
   constexpr Id() = default;
-  constexpr explicit Id(size_t position) : index(static_cast<uint32_t>(position)) {}
+  constexpr explicit Id(std::size_t position) : index(static_cast<uint32_t>(position)) {}
   constexpr explicit operator bool() const { return index != none; }
   constexpr auto operator<=>(const Id&) const = default;
 };

@@ -1,0 +1,31 @@
+// Translates the bodies of LLVM functions into generic machine IR.
+#pragma once
+
+#include "mir/function.h"
+
+#include <llvm/ADT/DenseMap.h>
+
+namespace llvm {
+class Function;
+class GlobalValue;
+} // namespace llvm
+
+namespace lanec::import {
+
+using SymbolMap = llvm::DenseMap<const llvm::GlobalValue*, mir::SymbolId>;
+
+// One serves a thread for a whole module, and keeps its memory from one function to the next.
+class FunctionImporter {
+public:
+  explicit FunctionImporter(const SymbolMap& symbols);
+  ~FunctionImporter();
+
+  // Fills `function`, which has just been reset.
+  void run(const llvm::Function& source, mir::Function& function);
+
+private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+} // namespace lanec::import

@@ -1,0 +1,1 @@
+lanec_library(mir USES lanec_support)

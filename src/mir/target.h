@@ -1,0 +1,78 @@
+// What a target must answer, so that the importer, the generic passes and the text form can serve it.
+#pragma once
+
+#include "mir/opcode.h"
+#include "mir/operand.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
+
+namespace lanec::mir {
+
+class Function;
+struct Instruction;
+
+// Registers `first` and up are called NAME0, NAME1 and so on, or just NAME if there is only one.
+struct RegisterName {
+  const char* name;
+  Register first;
+  uint16_t count;
+};
+
+// A named field of Instruction::modifiers.
+struct ModifierField {
+  const char* name;
+  uint8_t shift;
+  uint8_t width;
+};
+
+struct BankDescription {
+  const char* name;
+  Register first;
+  uint16_t count;
+  bool per_lane; // its values live along logical edges; others live along linear ones
+};
+
+class Target {
+public:
+  virtual ~Target() = default;
+
+  llvm::ArrayRef<OpcodeDescription> opcodes; // from Op::first_target
+  llvm::ArrayRef<BankDescription> banks;     // by bank number; entry 0 stands for no bank
+  llvm::ArrayRef<RegisterName> register_names;
+  llvm::ArrayRef<ModifierField> modifier_fields;
+  llvm::ArrayRef<const char*> property_names;   // of Function::properties
+  llvm::ArrayRef<const char*> relocation_names; // of Operand::relocation; entry 0 stands for none
+
+  unsigned optimization_level = 2;
+  bool contracts_everywhere = false; // -fp-contract=fast
+  uint8_t kernel_argument_space = 0;
+  uint8_t stack_space = 0;
+  unsigned most_result_registers = 0; // larger results are returned in memory
+
+  const OpcodeDescription& describe(Op opcode) const {
+    auto index = static_cast<size_t>(opcode);
+    auto first_target = static_cast<size_t>(Op::first_target);
+    return index < first_target ? generic_opcodes[index] : opcodes[index - first_target];
+  }
+
+  // Whether one instruction does an operation on both elements of a packed type.
+  virtual bool has_packed(Op opcode, Type type) const = 0;
+  virtual bool spaces_may_overlap(unsigned first, unsigned second) const = 0;
+  virtual bool is_read_only_space(unsigned address_space) const = 0;
+  // Whether each lane may see its own memory at an address.
+  virtual bool is_per_lane_space(unsigned address_space) const = 0;
+  // The bits that can be set in the first result of an intrinsic.
+  virtual uint64_t possible_bits(const Function& function, const Instruction& instruction) const = 0;
+  // The rule that a machine instruction breaks, or nothing. For the verifier.
+  virtual llvm::StringRef broken_rule(const Function& function, const Instruction& instruction) const = 0;
+};
+
+// One step of a target's pipeline.
+struct Pass {
+  const char* name;
+  void (*run)(Function& function);
+  unsigned lowest_level = 0; // the pass is optional if this is above 0, and runs from this -O level up
+};
+
+} // namespace lanec::mir
