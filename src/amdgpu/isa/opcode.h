@@ -57,38 +57,47 @@ struct OperandSpec {
   constexpr bool exists() const { return type != OperandType::none; }
 };
 
-using OpcodeFlags = uint32_t;
+using OpcodeFlags = uint64_t;
 
 namespace flag {
 enum : OpcodeFlags {
-  reads_scc = 1U << 0,
-  writes_scc = 1U << 1,
-  reads_exec = 1U << 2, // set on scalar instructions only: all vector instructions read it
-  writes_exec = 1U << 3,
-  reads_m0 = 1U << 4,
-  reads_vcc = 1U << 5,   // whatever the encoding
-  commutative = 1U << 6, // the first two sources may change places if the opcode becomes OpcodeInfo::swapped
-  tied = 1U << 7,        // the last source is in the registers of the first definition
-  partial = 1U << 8,     // a load or a mixed multiply-add that writes half of its VGPR
-  transcendental = 1U << 9,
-  load = 1U << 10,
-  store = 1U << 11,
-  atomic = 1U << 12, // such rows have `load` and `store` too
-  branch = 1U << 13, // `immediate` is a signed count of dwords from the next instruction
-  jump = 1U << 14,   // to an address in registers
+  reads_scc = 1ULL << 0,
+  writes_scc = 1ULL << 1,
+  reads_exec = 1ULL << 2, // set on scalar instructions only: all vector instructions read it
+  writes_exec = 1ULL << 3,
+  reads_m0 = 1ULL << 4,
+  reads_vcc = 1ULL << 5,   // whatever the encoding
+  commutative = 1ULL << 6, // the first two sources may change places if the opcode becomes OpcodeInfo::swapped
+  tied = 1ULL << 7,        // the last source is in the registers of the first definition
+  partial = 1ULL << 8,     // it may keep part of its destination, though that is not listed as a source
+  transcendental = 1ULL << 9,
+  load = 1ULL << 10,
+  store = 1ULL << 11,
+  atomic = 1ULL << 12, // such rows have `load` and `store` too
+  branch = 1ULL << 13, // `immediate` is a signed count of dwords from the next instruction
+  jump = 1ULL << 14,   // to an address in registers
   // The modifiers of the 64-bit form. allowed_modifiers has the last word for a given chip.
-  neg_abs = 1U << 15,
-  clamp = 1U << 16,
-  omod = 1U << 17,
-  op_sel = 1U << 18, // even on chips without true16
-  no_vop3 = 1U << 19,
-  no_sdwa = 1U << 20,
-  no_dpp = 1U << 21,
-  two_addresses = 1U << 22, // a DS instruction with two 8-bit offsets
-  mixed = 1U << 23,         // op_sel_hi says which sources are f16, and `abs` applies
-  matrix = 1U << 24,
-  has_immediate = 1U << 25, // a SOPP or SOP1 instruction that uses `immediate`
-  to_lds = 1U << 26,        // a load whose result goes to LDS, at M0
+  neg_abs = 1ULL << 15,
+  clamp = 1ULL << 16,
+  omod = 1ULL << 17,
+  op_sel = 1ULL << 18, // even on chips without true16
+  no_vop3 = 1ULL << 19,
+  no_sdwa = 1ULL << 20,
+  no_dpp = 1ULL << 21,
+  two_addresses = 1ULL << 22, // a DS instruction with two 8-bit offsets
+  mixed = 1ULL << 23,         // op_sel_hi says which sources are f16, and `abs` applies
+  matrix = 1ULL << 24,
+  to_lds = 1ULL << 25, // a load whose result goes to LDS, at M0
+  writes_m0 = 1ULL << 26,
+  has_immediate = 1ULL << 27, // a scalar ALU instruction that reads `immediate` as unsigned
+  signed_immediate = 1ULL << 28,
+  // What an image instruction's addresses hold beside the coordinates, in their order.
+  texel_offset = 1ULL << 29,
+  bias = 1ULL << 30,
+  depth_compare = 1ULL << 31,
+  gradients = 1ULL << 32,
+  level = 1ULL << 33,  // a mip level, a level of detail or its clamp, after the coordinates
+  gather = 1ULL << 34, // four values of the one channel in dmask
 };
 } // namespace flag
 
