@@ -1,0 +1,114 @@
+#!/usr/bin/python3
+"""Run the corpus's kernels as lanec compiles them and as llc -O2 does, on the same seeded inputs, and compare.
+
+Integers must be equal. Floats may differ by TOLERANCE, relative to the larger of the expected value and the median
+magnitude of what the kernel stored in that buffer. A kernel counts as compared only if llc's code runs without a fault
+and stores something other than NaN, for at least one seed.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from harness import corpus, runner
+from harness.code_object import CodeObject
+from harness.runner import FAILED, Result
+from harness.simulator import simulate
+from harness.tools import Failure
+from kernel_inputs import make_inputs
+
+# By the size of the float. The IR lets a compiler choose where to fuse a multiply and an add, and how to divide.
+TOLERANCE = {2: 1e-2, 4: 1e-4, 8: 1e-11}
+REQUIRED_SHARE = 0.9
+IDENTICAL, CLOSE, NOT_COMPARED = "identical", "within tolerance", "not compared"
+
+
+def bits(array):
+    return array.view(f"u{array.itemsize}")
+
+
+def stored_elements(before, after):
+    return after[bits(before) != bits(after)]
+
+
+def acceptable(before, expected, actual):
+    same = bits(expected) == bits(actual)
+    if expected.dtype.kind != "f":
+        return same
+    stored = stored_elements(before, expected)
+    magnitudes = abs(stored[np.isfinite(stored)].astype(np.float64))
+    scale = np.maximum(abs(expected.astype(np.float64)), np.median(magnitudes) if magnitudes.size else 0)
+    close = np.isfinite(expected) & (abs(actual.astype(np.float64) - expected) <= TOLERANCE[expected.itemsize] * scale)
+    # An integer stored in a buffer of floats looks like a subnormal.
+    subnormal = (expected != 0) & (abs(expected) < np.finfo(expected.dtype).tiny)
+    written = bits(before) != bits(expected)
+    return same | (close & written & ~subnormal) | (np.isnan(expected) & np.isnan(actual))
+
+
+def compare_once(workspace, reference, candidate, inputs):
+    """Return a status and a detail for one launch, or raise Failure."""
+
+    def arrays(buffers):
+        return {position: np.frombuffer(data, inputs.element_types[position]) for position, data in buffers.items()}
+
+    try:
+        expected = arrays(simulate(workspace, reference, inputs.launch))
+    except Failure as failure:
+        return NOT_COMPARED, f"llc's code: {failure}"
+    before = arrays({position: inputs.launch.arguments[position].data for position in expected})
+    actual = arrays(simulate(workspace, candidate, inputs.launch))
+    for position in expected:
+        wrong = np.flatnonzero(~acceptable(before[position], expected[position], actual[position]))
+        if wrong.size:
+            raise Failure(
+                f"argument {position} has {wrong.size} wrong elements; element {wrong[0]} is "
+                f"{actual[position][wrong[0]]!r}, and llc's is {expected[position][wrong[0]]!r}"
+            )
+    if all(np.isnan(stored_elements(before[position], expected[position])).all() for position in expected):
+        return NOT_COMPARED, "it stores nothing, or only NaN"
+    identical = all(np.array_equal(actual[position], expected[position], equal_nan=True) for position in expected)
+    return IDENTICAL if identical else CLOSE, ""
+
+
+def check(options, workspace, case):
+    np.seterr(all="ignore")
+    reference = workspace.compile("llc", case.subject)
+    candidate = workspace.compile(options.compiler, case.subject)
+    source = case.subject.with_suffix(".cl").read_text()
+    described = CodeObject(reference)
+    for kernel in described.kernels:
+        if not runner.wants_part(options, kernel):
+            continue
+        outcomes = {}
+        for seed in range(options.seeds):
+            inputs = make_inputs(kernel, described.explicit_arguments(kernel), source, seed)
+            try:
+                status, detail = compare_once(workspace, reference, candidate, inputs)
+            except Failure as failure:
+                outcomes[FAILED] = f"seed {seed}: {failure}"
+                break
+            outcomes[status] = detail
+        status = next(status for status in (FAILED, CLOSE, IDENTICAL, NOT_COMPARED) if status in outcomes)
+        yield Result(f"{case.name}/{kernel}", status, outcomes[status] or outcomes.get(NOT_COMPARED, ""))
+
+
+def main():
+    parser = runner.make_parser(__doc__)
+    corpus.add_options(parser, ["darktable-buffers", "clpeak", "pyopencl"])
+    parser.add_argument("--seeds", type=int, default=3, metavar="N", help="launches of each kernel")
+    options = runner.parse_options(parser)
+    counts = runner.run_cases(
+        options, corpus.cases(options), check, lambda case: [*corpus.suite_option(case), f"--seeds={options.seeds}"]
+    )
+    for mcpu, statuses in counts.items():
+        if statuses[NOT_COMPARED] > (1 - REQUIRED_SHARE) * statuses.total():
+            print(f"{mcpu}: fewer than {REQUIRED_SHARE:.0%} of the kernels were compared; -v says why")
+            return 1
+    return runner.exit_status(counts)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""What the test harnesses, the benchmark and the demo share."""
