@@ -1,7 +1,10 @@
 // What is settled for the whole module before any function is compiled.
 #pragma once
 
+#include "amdgpu/object/kernel_descriptor.h"
 #include "mir/ids.h"
+
+#include <llvm/ADT/DenseMap.h>
 
 #include <array>
 #include <optional>
@@ -33,12 +36,20 @@ struct FunctionPlan {
   std::array<bool, 3> uses_work_item_id{};                 // by dimension
   uint32_t implicit_argument_offset = 0;                   // of a kernel, from its first argument
   uint32_t kernel_argument_size = 0;                       // hidden arguments included
+  bool has_implicit_arguments = false;
+  std::array<bool, 3> uses_workgroup_id{}; // also where they arrive in trap temporaries
+  uint8_t user_sgpr_count = 0;             // of a kernel: the SGPRs before the workgroup ids
+  uint8_t initial_sgpr_count = 0;          // all that the hardware may fill
 
   uint32_t largest_workgroup = 1024;
   std::array<uint32_t, 3> largest_work_item_id{1023, 1023, 1023};
   bool keeps_f32_denormals = true; // also when the mode is dynamic
   bool keeps_f64_denormals = true; // and f16
   bool has_dynamic_denormal_mode = false;
+  DenormMode f32_denormal_mode = DenormMode::keep; // as a kernel starts
+  DenormMode f64_denormal_mode = DenormMode::keep;
+  bool ieee_mode = true;
+  bool dx10_clamp = true;
 
   // How many registers the function may use: what its workgroup size and attributes allow, and all its callers' too.
   // `scalar_limit` leaves out VCC and the other special registers.
@@ -46,12 +57,15 @@ struct FunctionPlan {
   uint16_t scalar_limit = 100;
 
   uint32_t lds_size = 0; // of a kernel; dynamic LDS comes after it
+  bool uses_dynamic_lds = false;
 
   std::optional<uint16_t> input(Input which) const { return inputs[static_cast<unsigned>(which)]; }
 };
 
 struct ModulePlan {
   Table<mir::SymbolId, FunctionPlan> functions; // declarations too
+  // By variable and user. A variable that has one address for all users is listed with no user.
+  llvm::DenseMap<std::pair<uint32_t, uint32_t>, uint32_t> lds_addresses;
 
   // Where an LDS variable lies when `user` runs.
   uint32_t lds_address(mir::SymbolId variable, mir::SymbolId user) const;

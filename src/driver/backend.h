@@ -1,0 +1,65 @@
+// What the driver needs from a target, and the registry of targets.
+#pragma once
+
+#include "mir/function.h"
+#include "mir/module.h"
+
+#include <memory>
+#include <string>
+
+namespace llvm {
+class raw_ostream;
+namespace json {
+class OStream;
+} // namespace json
+} // namespace llvm
+
+namespace lanec::driver {
+
+enum class FileType : uint8_t { assembly, object, code_object, none };
+
+struct TargetOptions {
+  std::string triple;       // if empty, the module's
+  std::string architecture; // replaces that of the triple
+  std::string chip;         // if empty, the functions' attributes decide
+  std::string features;     // as in -mattr
+  unsigned optimization_level = 2;
+  bool contracts_everywhere = false;
+  unsigned register_cap = 0;
+  FileType file_type = FileType::assembly;
+};
+
+// A target at work on one module. Making it runs the module stage that comes before the functions.
+class Backend {
+public:
+  virtual ~Backend() = default;
+
+  virtual const mir::Target& target() const = 0;
+  virtual llvm::ArrayRef<mir::Pass> passes() const = 0;
+
+  // Takes a function that has been through the passes. Threads may call this at once, for different functions.
+  virtual void emit(const mir::Function& function) = 0;
+  // The module stage that comes after the functions. It writes the output file's contents.
+  virtual void finish(llvm::raw_ostream& out) = 0;
+  // Adds the target's keys to the report's outermost object. Comes after `finish`.
+  virtual void report(llvm::json::OStream& json) const = 0;
+};
+
+struct TargetEntry {
+  llvm::StringLiteral architecture;
+  llvm::StringLiteral usual_triple;
+  uint32_t spaces_with_all_ones_null; // a bit for each address space in which the null pointer is not zero
+  bool (*has_chip)(llvm::StringRef name);
+  std::unique_ptr<Backend> (*make)(const TargetOptions& options, const mir::Module& module);
+};
+
+// The triple that the options and the module's own triple, which may be empty, come to.
+std::string resolve_triple(const TargetOptions& options, llvm::StringRef module_triple);
+
+// Refuses a triple that no target serves.
+const TargetEntry& find_target(llvm::StringRef triple);
+
+// The back end for `options`, whose triple may be left to the chip. It refers to `module`.
+std::unique_ptr<Backend> make_backend(TargetOptions options, const mir::Module& module);
+
+} // namespace lanec::driver
