@@ -113,6 +113,7 @@ constexpr Chip gfx1100() {
   chip.has_vop3_dpp = true;
   chip.has_dual_issue = true;
   chip.has_true16 = true;
+  chip.assembly_names_halves = true;
   chip.has_scratch_svs_mode = true;
   return chip;
 }
@@ -127,6 +128,8 @@ constexpr Chip gfx1201() {
   chip.has_architected_workgroup_ids = true;
   chip.has_user_sgpr_init16_bug = false;
   chip.has_split_counters = true;
+  chip.has_dual_source_sharing = true;
+  chip.assembly_names_halves = false;
   return chip;
 }
 

@@ -72,6 +72,8 @@ struct Chip {
   bool has_vop3_dpp = false;
   bool has_dpp_wave_controls = false; // wave shifts and row broadcasts; other chips have row_share and row_xmask
   bool has_dual_issue = false;
+  bool has_dual_source_sharing = false;  // the halves of a VOPD pair may read one VGPR through the same port
+  bool assembly_names_halves = false;    // llvm-mc expects v0.l and v0.h
   bool has_true16 = false;               // 16-bit operands name either half of a VGPR
   bool compares_write_only_exec = false; // v_cmpx has no other destination
   bool has_scratch_svs_mode = false;     // a scratch address may have a scalar and a vector part at once

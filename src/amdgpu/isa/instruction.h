@@ -21,6 +21,13 @@ enum class Encoding : uint8_t {
   dual, // half of a VOPD pair
 };
 
+constexpr bool is_dpp16(Encoding encoding) {
+  return encoding == Encoding::dpp16 || encoding == Encoding::vop3_dpp16;
+}
+constexpr bool is_dpp8(Encoding encoding) {
+  return encoding == Encoding::dpp8 || encoding == Encoding::vop3_dpp8;
+}
+
 // FIELD(name, width)
 #define LANEC_AMDGPU_MODIFIERS(FIELD)                                                                                  \
   FIELD(neg, 3) /* a bit per source; of the low half in VOP3P */                                                       \
@@ -66,7 +73,6 @@ inline constexpr unsigned op_sel_destination = 8;
 // On an atomic, bit 0 asks for the old value. The codec derives it from the destination, and it is clear here.
 namespace cache {
 inline constexpr unsigned glc = 1, slc = 2, dlc = 4; // gfx9 to gfx11; dlc from gfx10
-inline constexpr unsigned scc = 16;                  // gfx90a
 inline constexpr unsigned sc0 = 1, nt = 2, sc1 = 16; // gfx942
 // gfx12: a temporal hint and a scope.
 inline constexpr unsigned hint_mask = 7, hint_non_temporal = 1, hint_high_temporal = 2, hint_last_use = 3;
@@ -89,7 +95,7 @@ struct ImageAddresses {
 //   vector ALU    vdst, carry-out; src0, src1, src2. What the 32-bit form implies is listed: VCC as a compare's result,
 //                 a carry or v_cndmask's mask; the accumulator of v_fmac and the old value of v_writelane as src2;
 //                 a * b + c of v_fmaak and v_fmamk, with reg::literal in its place; VCC as v_div_fmas's fourth source.
-//                 v_cmpx has no definition where Chip::compares_write_only_exec.
+//                 v_cmpx has no definition where Chip::compares_write_only_exec. v_swap writes its source too.
 //   SMEM          dst; base, soffset or none
 //   DS            dst; address, data0, data1
 //   FLAT and kin  dst; vaddr or none, saddr or none, data. An atomic returns a value if it has a destination.
@@ -115,6 +121,14 @@ struct Instruction {
 unsigned definition_dwords(const Chip& chip, unsigned wave_size, const Instruction& instruction, unsigned index);
 unsigned source_dwords(const Chip& chip, unsigned wave_size, const Instruction& instruction, unsigned index);
 
+// The dwords of all an image instruction's addresses. Before gfx10 `dim` is not encoded, so decoding can't tell.
+unsigned image_address_dwords(const Chip& chip, const Instruction& instruction);
+
+inline bool has_literal(const Instruction& instruction) {
+  const auto& sources = instruction.sources;
+  return sources[0].is_literal() || sources[1].is_literal() || sources[2].is_literal();
+}
+
 enum class SdwaSelect : uint8_t { byte0, byte1, byte2, byte3, word0, word1, dword };
 enum class SdwaUnused : uint8_t { pad, sign_extend, preserve };
 
@@ -124,6 +138,10 @@ struct SdwaControls {
   std::array<SdwaSelect, 2> sources{SdwaSelect::dword, SdwaSelect::dword};
   uint8_t sign_extend = 0; // a bit per source
 
+  constexpr bool is_valid() const {
+    return destination <= SdwaSelect::dword && unused <= SdwaUnused::preserve && sources[0] <= SdwaSelect::dword &&
+           sources[1] <= SdwaSelect::dword;
+  }
   constexpr int32_t pack() const {
     return int(destination) | int(unused) << 4 | int(sources[0]) << 8 | int(sources[1]) << 12 | sign_extend << 16;
   }

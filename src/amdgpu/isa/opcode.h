@@ -16,6 +16,7 @@ enum class Opcode : uint16_t {
 #define ROW(name, ...) name,
 #include "amdgpu/isa/table/all.def"
 #undef ROW
+  end_of_table
 };
 
 // clang-format off
@@ -91,13 +92,15 @@ enum : OpcodeFlags {
   writes_m0 = 1ULL << 26,
   has_immediate = 1ULL << 27, // a scalar ALU instruction that reads `immediate` as unsigned
   signed_immediate = 1ULL << 28,
+  from_fp8 = 1ULL << 36, // selects its byte or word, and nothing of its destination
+  d16 = 1ULL << 29,      // an image instruction that can convert its data to or from 16 bits
   // What an image instruction's addresses hold beside the coordinates, in their order.
-  texel_offset = 1ULL << 29,
-  bias = 1ULL << 30,
-  depth_compare = 1ULL << 31,
-  gradients = 1ULL << 32,
-  level = 1ULL << 33,  // a mip level, a level of detail or its clamp, after the coordinates
-  gather = 1ULL << 34, // four values of the one channel in dmask
+  texel_offset = 1ULL << 30,
+  bias = 1ULL << 31,
+  depth_compare = 1ULL << 32,
+  gradients = 1ULL << 33,
+  level = 1ULL << 34,  // a mip level, a level of detail or its clamp, after the coordinates
+  gather = 1ULL << 35, // four values of the one channel in dmask
 };
 } // namespace flag
 
@@ -133,30 +136,20 @@ struct OpcodeInfo {
 
   // Whether it has any of these flags.
   constexpr bool has(OpcodeFlags any) const { return (flags & any) != 0; }
+  constexpr bool is_tied(unsigned source) const { return has(flag::tied) && source + 1 == source_count; }
   constexpr int number(Family family) const { return numbers[static_cast<unsigned>(family)]; }
 };
 
-} // namespace lanec::amdgpu
+inline constexpr unsigned opcode_count = static_cast<unsigned>(Opcode::end_of_table);
 
-#include "amdgpu/isa/table/vocabulary.h"
+// A constant, but defined in one place: evaluating it takes the compiler seconds.
+extern const OpcodeInfo opcode_table[opcode_count];
 
-namespace lanec::amdgpu {
-
-namespace table {
-inline constexpr OpcodeInfo rows[] = {
-#define ROW(name, ...) {Opcode::name, #name, __VA_ARGS__},
-#include "amdgpu/isa/table/all.def"
-#undef ROW
-};
-} // namespace table
-
-inline constexpr unsigned opcode_count = std::size(table::rows);
-
-constexpr const OpcodeInfo& info(Opcode opcode) {
-  return table::rows[static_cast<unsigned>(opcode)];
+inline const OpcodeInfo& info(Opcode opcode) {
+  return opcode_table[static_cast<unsigned>(opcode)];
 }
 
-constexpr bool has_opcode(const Chip& chip, Opcode opcode) {
+inline bool has_opcode(const Chip& chip, Opcode opcode) {
   return info(opcode).number(chip.family) != OpcodeInfo::absent;
 }
 
@@ -167,7 +160,7 @@ constexpr int first_vop1_number(Family family) {
 }
 
 // The format of the opcode's shortest form on a chip that has it: v_add_co_u32 is vop2 on gfx9 and vop3 on gfx11.
-constexpr Format format_on(const Chip& chip, Opcode opcode) {
+inline Format format_on(const Chip& chip, Opcode opcode) {
   const OpcodeInfo& row = info(opcode);
   if (row.format != Format::vop1 && row.format != Format::vop2 && row.format != Format::vop3)
     return row.format;
@@ -183,5 +176,8 @@ std::string_view mnemonic(const Chip& chip, Opcode opcode);
 
 // By OpcodeInfo::name.
 std::optional<Opcode> find_opcode(std::string_view name);
+
+// By OpcodeInfo::number. The formats from vop1 to vop3 share their numbers.
+std::optional<Opcode> find_opcode(Family family, Format format, unsigned number);
 
 } // namespace lanec::amdgpu

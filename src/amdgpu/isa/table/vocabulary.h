@@ -1,5 +1,7 @@
-// The words in which the rows of the instruction table are written. Part of opcode.h.
+// The words in which the rows of the instruction table are written.
 #pragma once
+
+#include "amdgpu/isa/opcode.h"
 
 namespace lanec::amdgpu::table {
 
