@@ -41,3 +41,13 @@ list(FILTER lit_areas EXCLUDE REGEX "^(lit\\.|Inputs$|__pycache__$)")
 foreach(area IN LISTS lit_areas)
   add_test(NAME lit.${area} COMMAND ${LIT_PROGRAM} -sv ${CMAKE_CURRENT_BINARY_DIR}/lit/${area})
 endforeach()
+
+# Execution tests: a quick sample from each generator, compiled, simulated and compared with the host.
+function(lanec_execution_test name)
+  add_test(NAME execute.${name}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/execute/${name}.py --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} -j1 ${ARGN}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+lanec_execution_test(c_programs)
+lanec_execution_test(each_operation --sample 0.05)
+lanec_execution_test(fuzz --count 60)

@@ -42,7 +42,7 @@ class Case:
 Check = Callable[[Options, Workspace, Case], Iterable[Result]]
 
 
-def make_parser(description: str | None, choose_compiler: bool = True) -> argparse.ArgumentParser:
+def make_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     add = parser.add_argument
     add("filter", nargs="?", default="", help="MODULE[/PART]: regular expressions that the names must contain")
@@ -52,8 +52,7 @@ def make_parser(description: str | None, choose_compiler: bool = True) -> argpar
     add("--keep", type=Path, metavar="DIR", help="keep each case's files there, with its commands in commands.sh")
     add("-j", dest="jobs", type=int, default=os.cpu_count(), metavar="N", help="parallel jobs")
     add("-v", dest="verbose", action="store_true", help="print every result that is not a plain pass")
-    if choose_compiler:
-        add("--compiler", choices=COMPILERS, default="lanec", help="whose code to test")
+    add("--compiler", choices=COMPILERS, default="lanec", help="whose code to test")
     return parser
 
 
@@ -91,17 +90,22 @@ def attempt(name: str, action: Callable[[], object]) -> Result:
     return Result(name, PASSED)
 
 
-def reproducer(options: Options, mcpu: str, name: str, more: Sequence[str]) -> str:
-    """The command line that runs one result again."""
-    pattern = "/".join("^" + re.sub(r"[^\w-]", ".", part) + "$" for part in name.split("/", 1))
-    words = [sys.argv[0], pattern, "--mcpu", mcpu, *more]
+def rerun_command(options: Options, mcpu: str, more: Sequence[str]) -> list[str]:
+    """This harness with the same programs and flags, for one chip."""
+    words = [sys.argv[0], "--mcpu", mcpu, *more]
     for folder in options.bin or []:
         words += ["--bin", str(folder)]
-    if getattr(options, "compiler", "lanec") != "lanec":
+    if options.compiler != "lanec":
         words += ["--compiler", options.compiler]
     if options.flags:
         words.append(f"--flags={options.flags}")
-    return shlex.join([*words, "--keep", str(options.keep or "build/failures")])
+    return words
+
+
+def reproducer(options: Options, mcpu: str, name: str, more: Sequence[str]) -> str:
+    """The command line that runs one result again, and keeps its files."""
+    pattern = "/".join("^" + re.sub(r"[^\w-]", ".", part) + "$" for part in name.split("/", 1))
+    return shlex.join([*rerun_command(options, mcpu, more), pattern, "--keep", str(options.keep or "build/failures")])
 
 
 def run_case(check: Check, options: Options, case: Case) -> list[Result]:

@@ -26,7 +26,8 @@ class Failure(Exception):
 class CommandFailure(Failure):
     def __init__(self, program: str, status: int, errors: str) -> None:
         ending = f"died of signal {-status}" if status < 0 else f"exited with {status}"
-        super().__init__(f"{program} {ending}: {errors.strip()[:1500]}")
+        message = errors.partition("PLEASE submit")[0]  # LLVM's stack dumps follow these words.
+        super().__init__(f"{program} {ending}: {message.strip()[:1500]}")
         self.status = status
 
 
@@ -56,6 +57,9 @@ class Programs:
 
     folders: Sequence[Path]
     lanec_flags: Sequence[str] = ()
+
+    def with_flags(self, *flags: str) -> "Programs":
+        return Programs(self.folders, [*flags, *self.lanec_flags])
 
     def find(self, name: str) -> Path:
         for folder in self.folders:
