@@ -128,7 +128,7 @@ constexpr Chip gfx1201() {
   chip.has_architected_workgroup_ids = true;
   chip.has_user_sgpr_init16_bug = false;
   chip.has_split_counters = true;
-  chip.has_dual_source_sharing = true;
+  chip.pairs_any_moves = true;
   chip.assembly_names_halves = false;
   return chip;
 }

@@ -72,7 +72,7 @@ struct Chip {
   bool has_vop3_dpp = false;
   bool has_dpp_wave_controls = false; // wave shifts and row broadcasts; other chips have row_share and row_xmask
   bool has_dual_issue = false;
-  bool has_dual_source_sharing = false;  // the halves of a VOPD pair may read one VGPR through the same port
+  bool pairs_any_moves = false;          // two v_mov_b32 in a VOPD pair never conflict in a register bank
   bool assembly_names_halves = false;    // llvm-mc expects v0.l and v0.h
   bool has_true16 = false;               // 16-bit operands name either half of a VGPR
   bool compares_write_only_exec = false; // v_cmpx has no other destination

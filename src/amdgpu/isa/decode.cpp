@@ -89,6 +89,8 @@ private:
       else if (row.sources[index].type == OperandType::lane_mask && source.is_none())
         source = reg::vcc;
     }
+    if (row.format != Format::vop3p)
+      instruction.modifiers.op_sel = op_sel_with_accumulator(instruction);
     if (has_literal(instruction) && words_.count < Words::capacity)
       instruction.literal = words_.dwords[words_.count];
   }

@@ -191,7 +191,7 @@ private:
       put(vop3::carry, definition(1));
     } else {
       put(vop3::abs, modifiers_.abs);
-      put(vop3::op_sel, modifiers_.op_sel);
+      put(vop3::op_sel, modifiers_.op_sel & (row_.is_tied(2) ? ~op_sel_accumulator : ~0U));
     }
     put(vop3::clamp, modifiers_.clamp);
     put(vop3::omod, modifiers_.omod);

@@ -21,9 +21,9 @@ unsigned sources_where(const OpcodeInfo& row, bool (*test)(OperandType)) {
   return mask;
 }
 
-// Opcodes with no float source but with `neg` are v_cndmask, and those whose neg bits mean "signed".
+// Where the table gives no source a float type, as for v_cndmask and WMMA, they are the first two.
 unsigned negatable_sources(const OpcodeInfo& row) {
-  if (!row.has(flag::neg_abs))
+  if (!row.has(flag::neg_abs | flag::signedness))
     return 0;
   unsigned floats = sources_where(row, is_float);
   return floats != 0 ? floats : 0b11;
@@ -31,7 +31,7 @@ unsigned negatable_sources(const OpcodeInfo& row) {
 
 // Opcodes whose op_sel bits mean something other than halves of their operands.
 std::optional<unsigned> special_op_sel(const Chip& chip, Opcode opcode) {
-  bool gfx12 = chip.family == Family::gfx12;
+
   switch (opcode) {
   // Fetch inactive lanes, and bound control.
   case Opcode::v_permlane16_b32:
@@ -43,14 +43,13 @@ std::optional<unsigned> special_op_sel(const Chip& chip, Opcode opcode) {
   case Opcode::v_cvt_pk_bf8_f32: return 0b1000;
   case Opcode::v_cvt_sr_fp8_f32:
   case Opcode::v_cvt_sr_bf8_f32: return 0b1100;
-  // The half or the byte to read, for which gfx942 uses SDWA.
+  // The byte to read.
   case Opcode::v_cvt_f32_fp8:
-  case Opcode::v_cvt_f32_bf8: return gfx12 ? 0b0011 : 0;
-  case Opcode::v_cvt_pk_f32_fp8:
-  case Opcode::v_cvt_pk_f32_bf8: return gfx12 ? 0b0001 : 0;
-  // The half of each accumulator register, which gfx12 packs.
+  case Opcode::v_cvt_f32_bf8: return chip.has_sdwa ? 0 : 0b0011;
+
+  // The half of each accumulator register.
   case Opcode::v_wmma_f16_16x16x16_f16:
-  case Opcode::v_wmma_bf16_16x16x16_bf16: return gfx12 ? 0 : 0b0100;
+  case Opcode::v_wmma_bf16_16x16x16_bf16: return 0b0100;
   case Opcode::v_dot2_f32_f16:
   case Opcode::v_dot2_i32_i16:
   case Opcode::v_dot2_u32_u16: return chip.family == Family::gfx942 ? 0 : 0b0111;
@@ -61,7 +60,8 @@ std::optional<unsigned> special_op_sel(const Chip& chip, Opcode opcode) {
 unsigned sixteen_bit_operands(const OpcodeInfo& row) {
   if (row.definitions[0].kind == OperandKind::scalar_register && row.format != Format::vopc)
     return 0;
-  return sources_where(row, is_16_bit) | (is_16_bit(row.definitions[0].type) ? op_sel_destination : 0);
+  unsigned accumulator = row.is_tied(2) && is_16_bit(row.sources[2].type) ? op_sel_accumulator : 0;
+  return sources_where(row, is_16_bit) | accumulator | (is_16_bit(row.definitions[0].type) ? op_sel_destination : 0);
 }
 
 unsigned wide_op_sel(const Chip& chip, Opcode opcode) {
@@ -86,7 +86,7 @@ Modifiers wide_modifiers(const Chip& chip, Opcode opcode) {
   if (row.format == Format::vop3p)
     allowed.op_sel_hi = 7;
   if (row.format == Format::vop3p && !row.has(flag::mixed))
-    allowed.neg_hi = allowed.neg;
+    allowed.neg_hi = row.has(flag::signedness) ? 0 : allowed.neg;
   else if (row.definition_count != 2) // the carry takes the place of the bits
     allowed.abs = allowed.neg;
   return allowed;
@@ -98,7 +98,7 @@ Modifiers narrow_modifiers(const Chip& chip, const OpcodeInfo& row, Encoding enc
     allowed.op_sel = sixteen_bit_operands(row);
   if (encoding == Encoding::sdwa || encoding == Encoding::dpp16)
     allowed.neg = allowed.abs = negatable_sources(row);
-  if (encoding == Encoding::sdwa && row.format != Format::vopc) {
+  if (encoding == Encoding::sdwa && row.format != Format::vopc && !row.has(flag::from_fp8)) {
     allowed.clamp = 1;
     allowed.omod = row.has(flag::omod) && is_float(row.definitions[0].type) ? 3 : 0;
   }
@@ -109,8 +109,9 @@ unsigned cache_mask(const Chip& chip, const OpcodeInfo& row, const CacheBits& po
   unsigned mask = 0;
   for (unsigned index = 0; index < positions.size(); ++index)
     mask |= unsigned{positions[index] != 0} << index;
+  // Atomics bypass the cache that dlc controls on gfx10.
   if (row.has(flag::atomic))
-    return mask & ~1U;
+    return mask & ~(cache::glc | (chip.family == Family::gfx10 ? cache::dlc : 0));
   if (row.has(flag::load | flag::store))
     return mask;
   // Invalidations and write-backs take a scope on the chips that have scopes.
@@ -141,7 +142,7 @@ Modifiers image_modifiers(const Chip& chip, const OpcodeInfo& row) {
   allowed.unorm = fields.unorm.exists();
   allowed.a16 = 1;
   allowed.d16 = row.has(flag::d16);
-  allowed.tfe = fields.tfe.exists() && !row.has(flag::store);
+  allowed.tfe = fields.tfe.exists() && !row.has(flag::store | flag::gather);
   allowed.lwe = fields.lwe.exists() && !row.has(flag::store);
   return allowed;
 }

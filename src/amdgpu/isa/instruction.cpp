@@ -60,7 +60,7 @@ unsigned definition_dwords(const Chip& chip, unsigned wave_size, const Instructi
   if (row.has(flag::matrix))
     return wmma_dwords(chip, wave_size, dwords, false);
   if (row.format == Format::mimg)
-    dwords = packed_if(instruction.opcode == Opcode::image_atomic_cmpswap, image_data_dwords(instruction));
+    dwords = packed_if(row.has(flag::compare_swap), image_data_dwords(instruction));
   return dwords + instruction.modifiers.tfe;
 }
 

@@ -361,6 +361,15 @@ inline bool is_wide(const Chip& chip, Opcode opcode, Encoding encoding) {
   return encoding == Encoding::vop3 || encoding == Encoding::vop3_dpp16 || encoding == Encoding::vop3_dpp8;
 }
 
+// The accumulator of v_fmac_f16 is the destination's half, and its own bit is not encoded.
+inline constexpr unsigned op_sel_accumulator = 4;
+
+inline unsigned op_sel_with_accumulator(const Instruction& instruction) {
+  unsigned op_sel = instruction.modifiers.op_sel;
+  return info(instruction.opcode).is_tied(2) ? (op_sel & ~op_sel_accumulator) | (op_sel & op_sel_destination) >> 1
+                                             : op_sel;
+}
+
 // Buffer and image instructions have one field for both their result and their data.
 inline Operand shared_data(const Instruction& instruction) {
   return instruction.sources[3].is_none() ? instruction.definitions[0] : instruction.sources[3];

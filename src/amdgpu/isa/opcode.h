@@ -74,33 +74,35 @@ enum : OpcodeFlags {
   transcendental = 1ULL << 9,
   load = 1ULL << 10,
   store = 1ULL << 11,
-  atomic = 1ULL << 12, // such rows have `load` and `store` too
-  branch = 1ULL << 13, // `immediate` is a signed count of dwords from the next instruction
-  jump = 1ULL << 14,   // to an address in registers
+  atomic = 1ULL << 12,       // such rows have `load` and `store` too
+  compare_swap = 1ULL << 13, // an atomic whose data is the new value and then the one to compare with
+  branch = 1ULL << 14,       // `immediate` is a signed count of dwords from the next instruction
+  jump = 1ULL << 15,         // to an address in registers
   // The modifiers of the 64-bit form. allowed_modifiers has the last word for a given chip.
-  neg_abs = 1ULL << 15,
-  clamp = 1ULL << 16,
-  omod = 1ULL << 17,
-  op_sel = 1ULL << 18, // even on chips without true16
-  no_vop3 = 1ULL << 19,
-  no_sdwa = 1ULL << 20,
-  no_dpp = 1ULL << 21,
-  two_addresses = 1ULL << 22, // a DS instruction with two 8-bit offsets
-  mixed = 1ULL << 23,         // op_sel_hi says which sources are f16, and `abs` applies
-  matrix = 1ULL << 24,
-  to_lds = 1ULL << 25, // a load whose result goes to LDS, at M0
-  writes_m0 = 1ULL << 26,
-  has_immediate = 1ULL << 27, // a scalar ALU instruction that reads `immediate` as unsigned
-  signed_immediate = 1ULL << 28,
-  from_fp8 = 1ULL << 36, // selects its byte or word, and nothing of its destination
-  d16 = 1ULL << 29,      // an image instruction that can convert its data to or from 16 bits
+  neg_abs = 1ULL << 16,
+  signedness = 1ULL << 17, // `neg` says which of the first two sources are signed
+  clamp = 1ULL << 18,
+  omod = 1ULL << 19,
+  op_sel = 1ULL << 20, // even on chips without true16
+  no_vop3 = 1ULL << 21,
+  no_sdwa = 1ULL << 22,
+  no_dpp = 1ULL << 23,
+  two_addresses = 1ULL << 24, // a DS instruction with two 8-bit offsets
+  mixed = 1ULL << 25,         // op_sel_hi says which sources are f16, and `abs` applies
+  from_fp8 = 1ULL << 26,      // op_sel or SDWA picks the source's byte or word, and does nothing else
+  matrix = 1ULL << 27,
+  to_lds = 1ULL << 28, // a load whose result goes to LDS, at M0
+  writes_m0 = 1ULL << 29,
+  has_immediate = 1ULL << 30, // a scalar ALU instruction that reads `immediate` as unsigned
+  signed_immediate = 1ULL << 31,
+  d16 = 1ULL << 32, // an image instruction that can convert its data to or from 16 bits
   // What an image instruction's addresses hold beside the coordinates, in their order.
-  texel_offset = 1ULL << 30,
-  bias = 1ULL << 31,
-  depth_compare = 1ULL << 32,
-  gradients = 1ULL << 33,
-  level = 1ULL << 34,  // a mip level, a level of detail or its clamp, after the coordinates
-  gather = 1ULL << 35, // four values of the one channel in dmask
+  texel_offset = 1ULL << 33,
+  bias = 1ULL << 34,
+  depth_compare = 1ULL << 35,
+  gradients = 1ULL << 36,
+  level = 1ULL << 37,  // a mip level, a level of detail or its clamp, after the coordinates
+  gather = 1ULL << 38, // four values of the one channel in dmask
 };
 } // namespace flag
 

@@ -1,6 +1,7 @@
 // Instructions to text, in llvm-mc's syntax.
 #include "amdgpu/isa/print.h"
 
+#include "amdgpu/isa/assembler_gaps.h"
 #include "amdgpu/isa/encode.h"
 #include "amdgpu/isa/layouts.h"
 #include "amdgpu/isa/print_controls.h"
@@ -53,6 +54,10 @@ public:
         modifiers_(instruction.modifiers), symbol_(symbol) {}
 
   void run() {
+    if (!assembler_can_express(chip_, instruction_)) {
+      raw_dwords();
+      names_halves_ = chip_.has_true16;
+    }
     if (is_scalar_alu(row_.format))
       return scalar_alu();
     if (is_vector_alu(row_.format))
@@ -86,10 +91,8 @@ private:
       return;
     }
     // lit() keeps the assembler from choosing an inline constant.
-    uint32_t value = instruction_.literal;
-    bool shorter = inline_constant(value, spec.type) || inline_constant(literal_bits(value, spec.type), spec.type);
-    bool forced = shorter && spec.kind != OperandKind::literal;
-    out_ << (forced ? "lit(" : "") << llvm::format_hex(value, 0) << (forced ? ")" : "");
+    bool forced = looks_inline(instruction_.literal, spec.type) && spec.kind != OperandKind::literal;
+    out_ << (forced ? "lit(" : "") << llvm::format_hex(instruction_.literal, 0) << (forced ? ")" : "");
   }
 
   void source_value(unsigned index) {
@@ -97,9 +100,11 @@ private:
     if (operand.is_literal())
       return literal(row_.sources[index]);
     OperandType type = row_.sources[index].type;
-    // The wide operands that aren't 64-bit values repeat a 32-bit constant.
-    bool repeats = operand.is_inline_constant() && (type == OperandType::packed_f32 || type >= OperandType::b96);
-    print_operand(out_, chip_, operand, repeats ? 1 : source_dwords(chip_, wave_size_, instruction_, index));
+    unsigned dwords = source_dwords(chip_, wave_size_, instruction_, index);
+    // A constant is as wide as one element.
+    if (operand.is_inline_constant() && (type == OperandType::packed_f32 || row_.has(flag::matrix)))
+      dwords = row_.sources[0].type == OperandType::f64 ? 2 : 1;
+    print_operand(out_, chip_, operand, dwords);
     half(operand, type, 1U << index);
   }
 
@@ -130,10 +135,7 @@ private:
   }
 
   void vector_alu() {
-    if (chip_.has_true16 && !names_halves_ && modifiers_.op_sel != 0 && !has_op_sel_syntax(chip_, instruction_)) {
-      raw_dwords();
-      names_halves_ = true;
-    }
+
     vector_mnemonic();
     definitions();
     for (unsigned index = 0; index < 3 && index < row_.source_count; ++index) {
@@ -144,7 +146,7 @@ private:
     print_vector_modifiers(out_, chip_, instruction_);
   }
 
-  // For what the assembler has no words for. The instruction follows as a comment.
+  // For what the assembler has no syntax for. The instruction follows as a comment.
   void raw_dwords() {
     llvm::SmallVector<uint32_t, 4> code;
     encode(chip_, instruction_, code);

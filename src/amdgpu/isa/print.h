@@ -13,6 +13,7 @@ class raw_ostream;
 namespace lanec::amdgpu {
 
 // Prints no indentation and no newline. `symbol`, if given, stands for the branch target or the literal.
+// The few instructions that llvm-mc can't express come out as `.long`, with their text as a comment.
 void print(llvm::raw_ostream& out, const Chip& chip, unsigned wave_size, const Instruction& instruction,
            std::string_view symbol = {});
 void print_dual(llvm::raw_ostream& out, const Chip& chip, unsigned wave_size, const Instruction& x,

@@ -1,6 +1,7 @@
 // The text of what isn't an operand: immediates, modifiers and controls.
 #include "amdgpu/isa/print_controls.h"
 
+#include "amdgpu/isa/assembler_gaps.h"
 #include "amdgpu/isa/layouts.h"
 #include "amdgpu/isa/rules.h"
 #include "amdgpu/isa/wait_counts.h"
@@ -137,7 +138,7 @@ void print_packed(Out& out, const Chip& chip, const Instruction& instruction) {
 }
 
 void print_op_sel(Out& out, const Chip& chip, const Instruction& instruction) {
-  unsigned op_sel = instruction.modifiers.op_sel;
+  unsigned op_sel = layout::op_sel_with_accumulator(instruction);
   switch (instruction.opcode) {
   case Opcode::v_cvt_f32_fp8:
   case Opcode::v_cvt_f32_bf8: return print_unless_zero(out, "byte_sel", (op_sel & 1) << 1 | op_sel >> 1);
@@ -152,7 +153,8 @@ void print_op_sel(Out& out, const Chip& chip, const Instruction& instruction) {
   default: break;
   }
   // The destination's bit comes straight after those of the sources.
-  unsigned sources = std::min<unsigned>(info(instruction.opcode).source_count, 3);
+  const OpcodeInfo& row = info(instruction.opcode);
+  unsigned sources = std::min<unsigned>(row.source_count, 3);
   print_list(out, "op_sel", (op_sel & 7) | (op_sel >> 3) << sources, sources + 1);
 }
 
@@ -220,12 +222,6 @@ void print_scalar_immediate(Out& out, const Chip& chip, const Instruction& instr
     out << instruction.immediate;
   else
     print_hex(out, bits);
-}
-
-bool has_op_sel_syntax(const Chip& chip, const Instruction& instruction) {
-  const OpcodeInfo& row = info(instruction.opcode);
-  return layout::is_wide(chip, instruction.opcode, instruction.encoding) &&
-         (chip.assembly_names_halves || row.has(flag::op_sel | flag::from_fp8));
 }
 
 void print_vector_modifiers(Out& out, const Chip& chip, const Instruction& instruction) {

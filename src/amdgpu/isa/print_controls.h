@@ -15,7 +15,4 @@ void print_scalar_immediate(llvm::raw_ostream& out, const Chip& chip, const Inst
 void print_vector_modifiers(llvm::raw_ostream& out, const Chip& chip, const Instruction& instruction);
 void print_memory_modifiers(llvm::raw_ostream& out, const Chip& chip, const Instruction& instruction);
 
-// Whether the assembler lets this vector instruction's op_sel be written as a modifier.
-bool has_op_sel_syntax(const Chip& chip, const Instruction& instruction);
-
 } // namespace lanec::amdgpu

@@ -5,7 +5,6 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
-#include <llvm/Support/MathExtras.h>
 
 #include <algorithm>
 
@@ -49,6 +48,8 @@ Problem register_problem(const Chip& chip, Operand operand, unsigned dwords) {
     bool misaligned = chip.needs_aligned_vgpr_tuples && dwords > 1 && operand.index() % 2 != 0;
     return misaligned ? "a tuple of vector registers must start at an even one" : nullptr;
   }
+  if (operand == reg::null && dwords > 2)
+    return "null is no tuple";
   if (operand == reg::null)
     return chip.has_null_register ? nullptr : "the chip has no null register";
   if (!operand.is_scalar_register())
@@ -76,8 +77,12 @@ public:
     for (unsigned index = 0; index < max_sources; ++index) {
       Operand source = instruction.sources[index];
       bool lane_in_m0 = instruction.opcode == Opcode::v_writelane_b32 && source == reg::m0;
-      if (source.code < Operand::first_vgpr && !source.is_inline_constant() && source != reg::null && !lane_in_m0)
-        read(source, source_dwords(chip, wave_size, instruction, index));
+      if (source.code >= Operand::first_vgpr || source.is_inline_constant() || source == reg::null || lane_in_m0)
+        continue;
+      // An implied VCC takes a place apart from a source that names vcc_lo.
+      bool implied = info(instruction.opcode).sources[index].type == OperandType::lane_mask &&
+                     (index == 3 || !layout::is_wide(chip, instruction.opcode, instruction.encoding));
+      read(source, implied ? 2 : source_dwords(chip, wave_size, instruction, index));
     }
     if (info(instruction.opcode).has(flag::reads_m0))
       read(reg::m0, 1);
@@ -115,6 +120,8 @@ public:
       return "a modifier doesn't apply";
     if (Problem problem = places())
       return problem;
+    if (Problem problem = single_opcodes())
+      return problem;
     if (is_scalar_alu(row_.format))
       return scalar_alu();
     return is_vector_alu(row_.format) ? vector_alu() : memory();
@@ -139,25 +146,59 @@ private:
     return nullptr;
   }
 
+  Problem single_opcodes() const {
+    switch (instruction_.opcode) {
+    case Opcode::s_barrier_signal:
+    case Opcode::s_barrier_signal_isfirst:
+      return sources_[0] == reg::m0 || sources_[0].is_inline_integer() ? nullptr
+                                                                       : "a barrier is named by M0 or a constant";
+    case Opcode::s_waitcnt_vscnt:
+    case Opcode::s_waitcnt_vmcnt:
+    case Opcode::s_waitcnt_expcnt:
+    case Opcode::s_waitcnt_lgkmcnt:
+      return sources_[0] == reg::null || chip_.family == Family::gfx10 ? nullptr : "the register must be null";
+    case Opcode::v_readfirstlane_b32:
+    case Opcode::v_readlane_b32:
+    case Opcode::v_writelane_b32:
+      if (result_ == reg::m0)
+        return "a lane can't be read into M0";
+      return sources_[1].is_literal() ? "the lane can't be a literal" : nullptr;
+    default: return nullptr;
+    }
+  }
+
+  OffsetRange scalar_immediates() const {
+    if (row_.has(flag::signed_immediate | flag::branch))
+      return {INT16_MIN, INT16_MAX};
+    if (!row_.has(flag::has_immediate))
+      return {};
+    if (row_.has(flag::writes_m0)) // the operands that VGPR indexing applies to
+      return {0, 15};
+    return {0, row_.format == Format::sop1 ? UINT8_MAX : UINT16_MAX};
+  }
+
   Problem scalar_alu() const {
-    int32_t immediate = instruction_.immediate;
-    unsigned width = row_.format == Format::sop1 ? 8 : row_.format == Format::sopc ? 4 : 16;
-    // Where the immediate is only a pattern of bits, it may come sign-extended.
-    bool fits = row_.has(flag::signed_immediate | flag::branch) ? llvm::isInt<16>(immediate)
-                : row_.has(flag::has_immediate)
-                    ? llvm::isUIntN(width, immediate) ||
-                          (instruction_.opcode == Opcode::s_barrier_wait && llvm::isInt<16>(immediate))
-                    : immediate == 0;
-    return fits ? nullptr : "the immediate is out of range";
+    return scalar_immediates().contains(instruction_.immediate) ? nullptr : "the immediate is out of range";
+  }
+
+  Problem matrix() const {
+    Operand accumulator = sources_[row_.source_count - 1];
+    if (mixes_files({result_, accumulator}))
+      return "the accumulator and the result must be in one register file";
+    int dwords = static_cast<int>(dword_count(row_.definitions[0].type, wave_size_));
+    int distance = std::abs(result_.code - accumulator.code);
+    return dwords > 4 && distance != 0 && distance < dwords ? "the accumulator partly overlaps the result" : nullptr;
   }
 
   Problem vector_alu() const {
     if (row_.has(flag::writes_exec) && result_.is_none() != chip_.compares_write_only_exec)
       return "v_cmpx has a destination exactly on the chips before gfx10";
+    if (row_.has(flag::transcendental) && (result_ == reg::exec || result_ == reg::exec_hi))
+      return "a transcendental can't write EXEC";
     if (row_.has(flag::reads_vcc) && sources_[3] != reg::vcc)
       return "the mask must be VCC";
-    if (layout::mfma::is_used(chip_, row_) && mixes_files({result_, sources_[row_.source_count - 1]}))
-      return "the accumulator and the result must be in one register file";
+    if (layout::mfma::is_used(chip_, row_))
+      return matrix();
     ConstantBus bus;
     bus.read_sources(chip_, wave_size_, instruction_);
     if (bus.count() > constant_bus_limit(chip_, instruction_.opcode))
@@ -184,14 +225,15 @@ private:
     if (!implied_masks)
       return "the mask must be VCC";
     SdwaControls controls = SdwaControls::unpack(instruction_.immediate);
-    if ((controls.sign_extend & allowed_modifiers(chip_, instruction_.opcode, Encoding::sdwa).neg) != 0)
+    unsigned floats = row_.has(flag::from_fp8) ? 1 : allowed_modifiers(chip_, instruction_.opcode, Encoding::sdwa).neg;
+    if ((controls.sign_extend & floats) != 0)
       return "a float source can't be sign-extended";
     return controls.is_valid() ? nullptr : "an SDWA selection is reserved";
   }
 
   Problem lane_controls() const {
-    bool scalar_second = row_.source_count >= 2 && !sources_[1].is_vgpr() && chip_.family < Family::gfx12;
-    if (!sources_[0].is_vgpr() || scalar_second)
+    bool takes_scalar_second = chip_.family == Family::gfx12 && row_.format != Format::vop3p;
+    if (!sources_[0].is_vgpr() || (row_.source_count >= 2 && !sources_[1].is_vgpr() && !takes_scalar_second))
       return "DPP needs its sources in VGPRs";
     if (is_dpp8(instruction_.encoding))
       return nullptr;
@@ -210,10 +252,7 @@ private:
     if (Problem problem = temporal_hint())
       return problem;
     switch (row_.format) {
-    case Format::smem:
-      return result_ == reg::m0 || (result_ >= reg::exec && result_ <= reg::exec_hi)
-                 ? "a scalar load can't write M0 or EXEC"
-                 : nullptr;
+    case Format::smem: return scalar_memory();
     case Format::global:
     case Format::scratch: return flat_address();
     case Format::mubuf:
@@ -221,6 +260,12 @@ private:
     case Format::mimg: return image();
     default: return nullptr;
     }
+  }
+
+  Problem scalar_memory() const {
+    if (result_ == reg::m0 || result_ == reg::exec || result_ == reg::exec_hi)
+      return "a scalar load can't write M0 or EXEC";
+    return sources_[0] == reg::null || sources_[1] == reg::null ? "null is no part of an address" : nullptr;
   }
 
   Problem temporal_hint() const {
@@ -233,8 +278,8 @@ private:
   }
 
   Problem flat_address() const {
-    if (sources_[1] == reg::null || sources_[1] == reg::exec_hi)
-      return "this register's code means that there is no saddr";
+    if (sources_[1] == reg::null || sources_[1] == reg::exec || sources_[1] == reg::exec_hi)
+      return "saddr can't be null or EXEC";
     if (row_.format == Format::global || sources_[0].is_none() != sources_[1].is_none())
       return nullptr;
     bool supported = sources_[0].is_none() ? chip_.has_scratch_st_mode : chip_.has_scratch_svs_mode;
@@ -252,17 +297,27 @@ private:
     return fits ? nullptr : "soffset can't hold this constant";
   }
 
-  Problem image() const {
+  Problem image_shape() const {
     unsigned dmask = modifiers_.dmask;
     if (row_.has(flag::gather) && std::popcount(dmask) != 1)
       return "a gather reads one channel";
-    unsigned narrow_atomic = instruction_.opcode == Opcode::image_atomic_cmpswap ? 0x3 : 0x1;
-    if (row_.has(flag::atomic) && dmask != narrow_atomic &&
-        dmask != (narrow_atomic << std::popcount(narrow_atomic) | narrow_atomic))
+    bool whole_values = row_.has(flag::compare_swap) ? dmask == 0x3 || dmask == 0xf : dmask == 0x1 || dmask == 0x3;
+    if (row_.has(flag::atomic) && !whole_values)
       return "dmask doesn't match the size of the atomic";
-    if (instruction_.opcode == Opcode::image_msaa_load && modifiers_.dim < unsigned(ImageDimension::d2_msaa))
-      return "the image must be multisampled";
+    using enum ImageDimension;
+    auto dimension = static_cast<ImageDimension>(modifiers_.dim);
+    bool samples = row_.sources[2].exists();
+    if (dimension >= d2_msaa ? samples || row_.has(flag::level) : instruction_.opcode == Opcode::image_msaa_load)
+      return "the opcode doesn't suit the image's number of samples";
+    bool flat_faces = dimension == d2 || dimension == cube || dimension == d2_array;
+    bool dimension_known = layout::image(chip_, row_).dim.exists();
+    return row_.has(flag::gather) && samples && dimension_known && !flat_faces ? "a gather needs two dimensions"
+                                                                               : nullptr;
+  }
 
+  Problem image() const {
+    if (Problem problem = image_shape())
+      return problem;
     const ImageAddresses& addresses = instruction_.more_addresses;
     if (addresses.count == 0)
       return nullptr;
@@ -284,14 +339,14 @@ private:
 // The halves of a pair share a read port per source and bank (RDNA3 manual, 7.6; RDNA4 manual, 7.8).
 bool ports_conflict(const Chip& chip, const Instruction& x, const Instruction& y) {
   // The second of two moves then reads through the third port.
-  if (chip.has_dual_source_sharing && x.opcode == Opcode::v_mov_b32 && y.opcode == Opcode::v_mov_b32)
+  if (chip.pairs_any_moves && x.opcode == Opcode::v_mov_b32 && y.opcode == Opcode::v_mov_b32)
     return false;
   for (unsigned index = 0; index < 3; ++index) {
     Operand first = x.sources[index];
     Operand second = y.sources[index];
     unsigned banks = index < 2 ? 4 : 2;
-    bool shared = chip.has_dual_source_sharing && first == second;
-    if (first.is_vgpr() && second.is_vgpr() && first.index() % banks == second.index() % banks && !shared)
+
+    if (first.is_vgpr() && second.is_vgpr() && first.index() % banks == second.index() % banks)
       return true;
   }
   return false;

@@ -1,0 +1,66 @@
+// Legal instructions that llvm-mc 22 has no syntax for, or assembles to other bits.
+#include "amdgpu/isa/assembler_gaps.h"
+
+#include "amdgpu/isa/layouts.h"
+
+namespace lanec::amdgpu {
+namespace {
+
+bool can_express_halves(const Chip& chip, const Instruction& instruction) {
+  unsigned op_sel = instruction.modifiers.op_sel;
+  if (op_sel == 0 || !chip.has_true16 || has_op_sel_syntax(chip, instruction))
+    return true;
+  // That leaves the suffix .h, which only VGPRs take.
+  for (unsigned index = 0; index < 3; ++index)
+    if ((op_sel >> index & 1) != 0 && !instruction.sources[index].is_vgpr())
+      return false;
+  return chip.assembly_names_halves;
+}
+
+// It refuses neg and abs on the bits of a double, and ignores lit() under them.
+bool can_express_literal(const Instruction& instruction) {
+  unsigned modified = instruction.modifiers.neg | instruction.modifiers.abs;
+  for (unsigned index = 0; index < 3; ++index) {
+    OperandType type = info(instruction.opcode).sources[index].type;
+    if (instruction.sources[index].is_literal() && (modified >> index & 1) != 0 &&
+        (type == OperandType::f64 || looks_inline(instruction.literal, type)))
+      return false;
+  }
+  return true;
+}
+
+bool can_express_atomic(const Chip& chip, const Instruction& instruction) {
+  // It takes this hint for the "bypass" of loads and stores, which atomics lack.
+  if (chip.family == Family::gfx12)
+    return layout::cache_with_return_bit(instruction) != (cache::hint_last_use | cache::scope_system);
+  switch (instruction.opcode) {
+  // With AGPRs, it drops sc1 from these or refuses them.
+  case Opcode::global_atomic_add_f32:
+  case Opcode::global_atomic_pk_add_f16:
+  case Opcode::global_atomic_add_f64:
+  case Opcode::global_atomic_min_f64:
+  case Opcode::global_atomic_max_f64: return chip.family != Family::gfx942 || !instruction.definitions[0].is_agpr();
+  default: return true;
+  }
+}
+
+} // namespace
+
+bool assembler_can_express(const Chip& chip, const Instruction& instruction) {
+  const OpcodeInfo& row = info(instruction.opcode);
+  if (is_vector_alu(row.format))
+    return can_express_halves(chip, instruction) && can_express_literal(instruction);
+  return !row.has(flag::atomic) || can_express_atomic(chip, instruction);
+}
+
+bool has_op_sel_syntax(const Chip& chip, const Instruction& instruction) {
+  if (instruction.opcode == Opcode::v_cndmask_b16 || !layout::is_wide(chip, instruction.opcode, instruction.encoding))
+    return false;
+  return chip.assembly_names_halves || info(instruction.opcode).has(flag::op_sel | flag::from_fp8);
+}
+
+bool looks_inline(uint32_t literal, OperandType type) {
+  return inline_constant(literal, type) || inline_constant(literal_bits(literal, type), type);
+}
+
+} // namespace lanec::amdgpu
