@@ -1,5 +1,10 @@
 # A folder may use only those before it.
 add_subdirectory(support)
 add_subdirectory(mir)
+add_subdirectory(analysis)
+add_subdirectory(import)
 add_subdirectory(amdgpu/object)
 add_subdirectory(amdgpu/isa)
+add_subdirectory(amdgpu/codegen)
+add_subdirectory(amdgpu/sim)
+add_subdirectory(driver)

@@ -36,6 +36,8 @@ public:
 
   virtual const mir::Target& target() const = 0;
   virtual llvm::ArrayRef<mir::Pass> passes() const = 0;
+  // The lines with which the text form of machine IR names this target and its plan for a function.
+  virtual std::string describe_target(const mir::Function& function) const = 0;
 
   // Takes a function that has been through the passes. Threads may call this at once, for different functions.
   virtual void emit(const mir::Function& function) = 0;

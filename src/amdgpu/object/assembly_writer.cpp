@@ -1,0 +1,217 @@
+// Writes a program as text, which LLVM's assembler turns into the same sections as our relocatable object has.
+#include "amdgpu/object/writers.h"
+
+#include "amdgpu/object/format_rules.h"
+#include "amdgpu/object/symbol_name.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/BinaryFormat/ELF.h>
+#include <llvm/BinaryFormat/MsgPackDocument.h>
+#include <llvm/Support/Format.h>
+#include <llvm/Support/raw_ostream.h>
+
+namespace lanec::amdgpu {
+namespace {
+
+using namespace llvm::ELF;
+using Form = ProgramSymbol::Form;
+
+struct Name {
+  llvm::StringRef text;
+};
+
+llvm::raw_ostream& operator<<(llvm::raw_ostream& out, Name name) {
+  print_symbol_name(out, name.text);
+  return out;
+}
+
+struct Offset {
+  int64_t bytes;
+};
+
+llvm::raw_ostream& operator<<(llvm::raw_ostream& out, Offset offset) {
+  if (offset.bytes != 0)
+    out << (offset.bytes > 0 ? "+" : "") << offset.bytes;
+  return out;
+}
+
+class AssemblyWriter {
+public:
+  AssemblyWriter(const Program& program, llvm::raw_ostream& out)
+      : program_(program), chip_(*program.target.chip), rules_(format_rules(chip_)), out_(out) {}
+
+  void run() {
+    out_ << "\t.amdgcn_target \"" << program_.target.name() << "\"\n";
+    out_ << "\t.amdhsa_code_object_version " << program_.version << '\n';
+    write_each(Form::function, &AssemblyWriter::write_function);
+    write_code_padding();
+    for (const ProgramKernel& kernel : program_.kernels)
+      write_descriptor(kernel);
+    write_each(Form::variable, &AssemblyWriter::write_variable);
+    write_each(Form::alias, &AssemblyWriter::write_alias);
+    write_each(Form::undefined, &AssemblyWriter::write_binding);
+    out_ << "\n\t.section \".note.GNU-stack\",\"\",@progbits\n";
+    write_metadata();
+  }
+
+private:
+  void write_each(Form form, void (AssemblyWriter::*write)(const ProgramSymbol&)) {
+    for (const ProgramSymbol& symbol : program_.symbols)
+      if (symbol.form == form)
+        (this->*write)(symbol);
+  }
+
+  void enter_section(llvm::StringRef name, SectionKind kind) {
+    constexpr const char* attributes[] = {"\"a\",@progbits", "\"ax\",@progbits", "\"aw\",@progbits", "\"aw\",@nobits"};
+    out_ << '\n';
+    if (std::exchange(section_, name) != name)
+      out_ << "\t.section " << Name{name} << ',' << attributes[static_cast<int>(kind)] << '\n';
+  }
+
+  void write_binding(const ProgramSymbol& symbol) {
+    if (symbol.binding != STB_LOCAL)
+      out_ << (symbol.binding == STB_WEAK ? "\t.weak " : "\t.globl ") << Name{symbol.name} << '\n';
+    if (symbol.visibility != STV_DEFAULT)
+      out_ << (symbol.visibility == STV_HIDDEN ? "\t.hidden " : "\t.protected ") << Name{symbol.name} << '\n';
+  }
+
+  void write_declaration(const ProgramSymbol& symbol) {
+    write_binding(symbol);
+    out_ << "\t.type " << Name{symbol.name} << (symbol.is_function ? ",@function\n" : ",@object\n");
+  }
+
+  void write_label(const ProgramSymbol& symbol) {
+    enter_section(symbol.section, symbol.section_kind);
+    write_declaration(symbol);
+    out_ << "\t.p2align " << llvm::Log2(symbol.alignment) << '\n' << Name{symbol.name} << ":\n";
+  }
+
+  void write_function(const ProgramSymbol& function) {
+    code_sections_.insert(function.section);
+    write_label(function);
+    out_ << function.assembly << "\t.size " << Name{function.name} << ", .-" << Name{function.name} << '\n';
+  }
+
+  void write_code_padding() {
+    auto [word, line_size, lines] = rules_.padding;
+    if (lines == 0)
+      return;
+    for (llvm::StringRef section : code_sections_) {
+      enter_section(section, SectionKind::code);
+      out_ << "\t.p2alignl " << llvm::Log2_32(line_size) << ", " << llvm::format_hex(word, 10) << '\n';
+      out_ << "\t.fill " << lines * line_size / 4 << ", 4, " << llvm::format_hex(word, 10) << '\n';
+    }
+  }
+
+  void write_descriptor(const ProgramKernel& kernel) {
+    using namespace descriptor_field;
+    auto number = [&](llvm::StringRef name, uint32_t value, bool applies = true) {
+      if (applies)
+        out_ << "\t\t.amdhsa_" << name << ' ' << value << '\n';
+    };
+    auto field = [&](llvm::StringRef name, DescriptorField bits, bool applies = true) {
+      number(name, kernel.descriptor.get(bits), applies);
+    };
+    bool sets_up_scratch = !chip_.has_architected_flat_scratch;
+
+    enter_section(".rodata", SectionKind::read_only);
+    out_ << "\t.p2align 6\n\t.amdhsa_kernel " << Name{program_.symbols[kernel.symbol].name} << '\n';
+    field("group_segment_fixed_size", group_segment_fixed_size);
+    field("private_segment_fixed_size", private_segment_fixed_size);
+    field("kernarg_size", kernarg_size);
+    field("user_sgpr_count", user_sgpr_count);
+    field("user_sgpr_private_segment_buffer", user_sgpr_private_segment_buffer, sets_up_scratch);
+    field("user_sgpr_dispatch_ptr", user_sgpr_dispatch_ptr);
+    field("user_sgpr_queue_ptr", user_sgpr_queue_ptr);
+    field("user_sgpr_kernarg_segment_ptr", user_sgpr_kernarg_segment_ptr);
+    field("user_sgpr_dispatch_id", user_sgpr_dispatch_id);
+    field("user_sgpr_flat_scratch_init", user_sgpr_flat_scratch_init, sets_up_scratch);
+    field("wavefront_size32", wavefront_size32, chip_.supports_wave_size(32));
+    field("uses_dynamic_stack", uses_dynamic_stack);
+    field(sets_up_scratch ? "system_sgpr_private_segment_wavefront_offset" : "enable_private_segment",
+          enable_private_segment);
+    field("system_sgpr_workgroup_id_x", system_sgpr_workgroup_id_x);
+    field("system_sgpr_workgroup_id_y", system_sgpr_workgroup_id_y);
+    field("system_sgpr_workgroup_id_z", system_sgpr_workgroup_id_z);
+    field("system_vgpr_workitem_id", system_vgpr_workitem_id);
+    number("next_free_vgpr", kernel.next_free_vgpr);
+    number("next_free_sgpr", kernel.next_free_sgpr);
+    number("accum_offset", (kernel.descriptor.get(accum_offset) + 1) * 4, chip_.addressable_agprs != 0);
+    number("reserve_vcc", kernel.uses_vcc ? 1 : 0);
+    field("float_denorm_mode_32", float_denorm_mode_32);
+    field("float_denorm_mode_16_64", float_denorm_mode_16_64);
+    field("dx10_clamp", dx10_clamp, rules_.has_ieee_mode);
+    field("ieee_mode", ieee_mode, rules_.has_ieee_mode);
+    field("workgroup_processor_mode", workgroup_processor_mode, chip_.has_workgroup_processors);
+    field("memory_ordered", memory_ordered, chip_.has_workgroup_processors);
+    field("forward_progress", forward_progress, chip_.has_workgroup_processors);
+    if (rules_.prefetch_size)
+      field("inst_pref_size", *rules_.prefetch_size);
+    out_ << "\t.end_amdhsa_kernel\n";
+  }
+
+  void write_variable(const ProgramSymbol& variable) {
+    write_label(variable);
+    uint64_t position = 0;
+    for (const CodeRelocation& relocation : variable.relocations) {
+      write_data(variable.bytes, position, relocation.offset);
+      out_ << "\t.quad " << Name{program_.symbols[relocation.symbol].name} << Offset{relocation.addend} << '\n';
+      position = relocation.offset + sizeof(uint64_t);
+    }
+    write_data(variable.bytes, position, variable.size);
+    out_ << "\t.size " << Name{variable.name} << ", " << variable.size << '\n';
+  }
+
+  void write_data(llvm::ArrayRef<uint8_t> bytes, uint64_t position, uint64_t end) {
+    constexpr uint64_t bytes_per_line = 16;
+    uint64_t end_of_bytes = std::min<uint64_t>(end, bytes.size());
+    while (position < end) {
+      uint64_t next = position;
+      while (next < end_of_bytes && bytes[next] == 0)
+        ++next;
+      if (next >= end_of_bytes)
+        next = end;
+      if (next == end || next - position >= bytes_per_line) {
+        out_ << "\t.zero " << next - position << '\n';
+      } else {
+        next = std::min(position + bytes_per_line, end_of_bytes);
+        out_ << "\t.byte ";
+        llvm::interleaveComma(bytes.slice(position, next - position), out_, [&](unsigned byte) { out_ << byte; });
+        out_ << '\n';
+      }
+      position = next;
+    }
+  }
+
+  void write_alias(const ProgramSymbol& alias) {
+    out_ << '\n';
+    write_declaration(alias);
+    out_ << "\t.set " << Name{alias.name} << ", " << Name{program_.symbols[alias.aliasee].name}
+         << Offset{static_cast<int64_t>(alias.alias_offset)} << '\n';
+    out_ << "\t.size " << Name{alias.name} << ", " << alias.size << '\n';
+  }
+
+  void write_metadata() {
+    std::string note = encode_metadata(program_.metadata);
+    llvm::msgpack::Document document;
+    document.readFromBlob(note, /*Multi=*/false);
+    out_ << "\t.amdgpu_metadata\n";
+    document.toYAML(out_);
+    out_ << "\t.end_amdgpu_metadata\n";
+  }
+
+  const Program& program_;
+  const Chip& chip_;
+  FormatRules rules_;
+  llvm::raw_ostream& out_;
+  llvm::StringRef section_;
+  llvm::SmallSetVector<llvm::StringRef, 2> code_sections_;
+};
+
+} // namespace
+
+void write_assembly(const Program& program, llvm::raw_ostream& out) {
+  AssemblyWriter(program, out).run();
+}
+
+} // namespace lanec::amdgpu

@@ -1,0 +1,23 @@
+// The three forms in which a program is written.
+#pragma once
+
+#include "amdgpu/object/program.h"
+
+namespace llvm {
+class raw_ostream;
+} // namespace llvm
+
+namespace lanec::amdgpu {
+
+// In the syntax of LLVM's assembler. The functions must have their assembly text.
+void write_assembly(const Program& program, llvm::raw_ostream& out);
+
+void write_relocatable_object(const Program& program, llvm::raw_ostream& out);
+
+// The code object that a runtime loads. Refuses a program that needs a function from elsewhere.
+void write_linked_object(const Program& program, llvm::raw_ostream& out);
+
+// The MessagePack document of the NT_AMDGPU_METADATA note.
+std::string encode_metadata(const ModuleMetadata& metadata);
+
+} // namespace lanec::amdgpu

@@ -1,0 +1,120 @@
+// Joins AMDGPU's module stages, pipeline and writers into a back end.
+#include "driver/amdgpu_backend.h"
+
+#include "amdgpu/codegen/final/emit.h"
+#include "amdgpu/codegen/module/finisher.h"
+#include "amdgpu/codegen/module/occupancy.h"
+#include "amdgpu/codegen/pipeline.h"
+#include "amdgpu/codegen/subtarget.h"
+#include "amdgpu/codegen/text_form.h"
+#include "amdgpu/object/writers.h"
+
+#include <llvm/Support/JSON.h>
+
+namespace lanec::driver {
+namespace {
+
+using namespace amdgpu;
+
+class AmdgpuBackend final : public Backend {
+public:
+  AmdgpuBackend(const TargetOptions& options, const mir::Module& module)
+      : module_(module), file_type_(options.file_type),
+        settings_(choose_settings(module, options.chip, options.features)), graph_(module),
+        subtarget_(*settings_.target.chip, settings_.wave_size), code_(module.symbols.size()) {
+    subtarget_.optimization_level = options.optimization_level;
+    subtarget_.contracts_everywhere = options.contracts_everywhere;
+    subtarget_.register_cap = options.register_cap;
+    subtarget_.code_object_version = settings_.code_object_version;
+    subtarget_.may_replay_faults = subtarget_.chip.supports_xnack && settings_.target.xnack != FeatureSetting::off;
+    subtarget_.compute_unit_mode = settings_.compute_unit_mode;
+    subtarget_.plan = plan_module(module, settings_, graph_);
+  }
+
+  const mir::Target& target() const override { return subtarget_; }
+  llvm::ArrayRef<mir::Pass> passes() const override { return pipeline(); }
+  std::string describe_target(const mir::Function& function) const override {
+    return amdgpu::describe_target(function);
+  }
+
+  void emit(const mir::Function& function) override {
+    emit_function(function, file_type_ == FileType::assembly, code_[function.symbol]);
+  }
+
+  void finish(llvm::raw_ostream& out) override {
+    program_ = build_program({module_, settings_, graph_, subtarget_.plan, code_});
+    switch (file_type_) {
+    case FileType::assembly: return write_assembly(program_, out);
+    case FileType::object: return write_relocatable_object(program_, out);
+    case FileType::code_object: return write_linked_object(program_, out);
+    case FileType::none: return;
+    }
+  }
+
+  void report(llvm::json::OStream& json) const override {
+    json.attribute("target", program_.metadata.target);
+    json.attribute("wave_size", settings_.wave_size);
+    json.attributeArray("kernels", [&] {
+      for (auto [kernel, metadata] : llvm::zip(program_.kernels, program_.metadata.kernels))
+        json.object([&] { report_kernel(mir::SymbolId(kernel.symbol), metadata, json); });
+    });
+    json.attributeArray("functions", [&] {
+      for (auto [index, symbol] : llvm::enumerate(module_.symbols))
+        if (symbol.has_body() && symbol.kind == mir::Symbol::Kind::function)
+          json.object([&] { report_function(mir::SymbolId(index), json); });
+    });
+  }
+
+private:
+  void report_code(mir::SymbolId id, llvm::json::OStream& json) const {
+    const FunctionCode& code = code_[id];
+    json.attribute("name", llvm::json::fixUTF8(module_.symbols[id].name));
+    json.attribute("instructions", code.resources.instruction_count);
+    json.attribute("code_bytes", code.words.size() * sizeof(uint32_t));
+    json.attribute("spilled_vgprs", code.resources.spilled_vgprs);
+    json.attribute("spilled_sgprs", code.resources.spilled_sgprs);
+  }
+
+  void report_function(mir::SymbolId id, llvm::json::OStream& json) const {
+    const FunctionResources& resources = code_[id].resources;
+    report_code(id, json);
+    json.attribute("vgprs", resources.vgprs);
+    json.attribute("agprs", resources.agprs);
+    json.attribute("sgprs", resources.sgprs);
+    json.attribute("scratch_bytes", resources.frame_size);
+  }
+
+  void report_kernel(mir::SymbolId id, const KernelMetadata& kernel, llvm::json::OStream& json) const {
+    report_code(id, json);
+    json.attribute("vgprs", kernel.vgpr_count);
+    json.attribute("agprs", kernel.agpr_count.value_or(0));
+    json.attribute("sgprs", kernel.sgpr_count);
+    json.attribute("scratch_bytes", kernel.private_segment_fixed_size);
+    json.attribute("dynamic_stack", kernel.uses_dynamic_stack);
+    json.attribute("lds_bytes", kernel.group_segment_fixed_size);
+    json.attribute("largest_workgroup", kernel.max_flat_workgroup_size);
+    json.attribute("occupancy", occupancy_of(settings_, kernel));
+  }
+
+  const mir::Module& module_;
+  FileType file_type_;
+  Settings settings_;
+  CallGraph graph_;
+  Subtarget subtarget_;
+  Table<mir::SymbolId, FunctionCode> code_;
+  Program program_;
+};
+
+} // namespace
+
+constinit const TargetEntry amdgpu_target{
+    .architecture = "amdgcn",
+    .usual_triple = "amdgcn-amd-amdhsa",
+    .spaces_with_all_ones_null = 1 << space::region | 1 << space::local | 1 << space::scratch,
+    .has_chip = [](llvm::StringRef name) { return find_chip(name) != nullptr; },
+    .make = [](const TargetOptions& options, const mir::Module& module) -> std::unique_ptr<Backend> {
+      return std::make_unique<AmdgpuBackend>(options, module);
+    },
+};
+
+} // namespace lanec::driver

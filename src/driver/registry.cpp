@@ -1,0 +1,54 @@
+// The targets, and the choice among them.
+#include "driver/amdgpu_backend.h"
+#include "driver/backend.h"
+
+#include "support/error.h"
+
+#include <llvm/TargetParser/Triple.h>
+
+namespace lanec::driver {
+namespace {
+
+constexpr const TargetEntry* targets[] = {&amdgpu_target};
+
+// Lets a chip's or an architecture's name stand for the triple.
+llvm::StringRef usual_triple(const TargetOptions& options) {
+  for (const TargetEntry* target : targets)
+    if (options.architecture.empty() ? target->has_chip(options.chip) : options.architecture == target->architecture)
+      return target->usual_triple;
+  if (!options.architecture.empty())
+    refuse("the architecture '" + options.architecture + "' is not supported");
+  if (!options.chip.empty())
+    refuse("the chip '" + options.chip + "' is not supported");
+  refuse("the module has no target triple: give -mtriple= or -mcpu=");
+}
+
+} // namespace
+
+std::string resolve_triple(const TargetOptions& options, llvm::StringRef module_triple) {
+  llvm::StringRef stated = options.triple.empty() ? module_triple : options.triple;
+  llvm::Triple triple(llvm::Triple::normalize(stated.empty() ? usual_triple(options) : stated));
+  if (!options.architecture.empty())
+    triple.setArchName(options.architecture);
+  find_target(triple.str());
+  return triple.str();
+}
+
+const TargetEntry& find_target(llvm::StringRef name) {
+  llvm::Triple triple(name);
+  std::string choices;
+  for (const TargetEntry* target : targets) {
+    llvm::Triple usual(target->usual_triple);
+    if (triple.getArch() == usual.getArch() && triple.getOS() == usual.getOS())
+      return *target;
+    choices += (choices.empty() ? "" : ", ") + usual.str();
+  }
+  refuse("the triple '" + name + "' is not supported; lanec compiles for " + choices);
+}
+
+std::unique_ptr<Backend> make_backend(TargetOptions options, const mir::Module& module) {
+  options.triple = resolve_triple(options, "");
+  return find_target(options.triple).make(options, module);
+}
+
+} // namespace lanec::driver

@@ -1,0 +1,1 @@
+lanec_library(import USES lanec_mir LLVMAsmParser LLVMBitReader LLVMCore LLVMTargetParser)

@@ -1,0 +1,21 @@
+// Translates everything in an LLVM module but the bodies of its functions.
+#pragma once
+
+#include "import/function_importer.h"
+#include "mir/module.h"
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace lanec::import {
+
+struct ImportedModule {
+  mir::Module module;
+  SymbolMap symbols;
+  Table<mir::SymbolId, const llvm::GlobalValue*> sources;
+};
+
+ImportedModule import_module(const llvm::Module& source, uint32_t spaces_with_all_ones_null);
+
+} // namespace lanec::import

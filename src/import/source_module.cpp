@@ -1,0 +1,53 @@
+// Owns a module of LLVM IR and what has been imported from it.
+#include "import/source_module.h"
+
+#include "import/module_importer.h"
+#include "import/reader.h"
+
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+
+#include <mutex>
+
+namespace lanec::import {
+
+struct SourceModule::State {
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> source;
+  ImportedModule imported;
+  // Even reading LLVM's IR fills caches, such as that of struct layouts.
+  std::mutex source_mutex;
+};
+
+SourceModule::SourceModule(llvm::MemoryBufferRef input, TripleChooser choose_triple)
+    : state_(std::make_unique<State>()) {
+  state_->source = read_module(input, state_->context, choose_triple);
+}
+
+SourceModule::~SourceModule() = default;
+
+void SourceModule::verify() {
+  verify_module(*state_->source);
+}
+
+llvm::StringRef SourceModule::triple() const {
+  return state_->source->getTargetTriple().str();
+}
+
+const mir::Module& SourceModule::import_symbols(uint32_t spaces_with_all_ones_null) {
+  state_->imported = import_module(*state_->source, spaces_with_all_ones_null);
+  return state_->imported.module;
+}
+
+SourceModule::BodyImporter::BodyImporter(SourceModule& source)
+    : source_(source), importer_(std::make_unique<FunctionImporter>(source.state_->imported.symbols)) {}
+
+SourceModule::BodyImporter::~BodyImporter() = default;
+
+void SourceModule::BodyImporter::run(mir::Function& function) {
+  State& state = *source_.state_;
+  std::scoped_lock lock(state.source_mutex);
+  importer_->run(*llvm::cast<llvm::Function>(state.imported.sources[function.symbol]), function);
+}
+
+} // namespace lanec::import
