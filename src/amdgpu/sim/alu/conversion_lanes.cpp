@@ -1,0 +1,93 @@
+// Conversions between types, and packing.
+#include "amdgpu/sim/alu/lane_function.h"
+
+namespace lanec::amdgpu::sim {
+namespace {
+
+// Truncates and saturates; a NaN gives zero.
+template <typename T>
+T to_integer(double value) {
+  return saturate<T>(is_nan(value) ? 0.0 : value);
+}
+
+// Maps [0, 1] or [-1, 1] to the range of T.
+template <typename T>
+T to_normalized(double value) {
+  double limited = std::clamp(value, std::is_signed_v<T> ? -1.0 : 0.0, 1.0);
+  return to_integer<T>(__builtin_roundeven(limited * std::numeric_limits<T>::max()));
+}
+
+u16 half_toward_zero(float value) {
+  Half rounded = value;
+  return rounded.bits - (std::abs(rounded) > std::abs(value));
+}
+
+void add_between_floats(LaneTable::Section row) {
+  row("cvt_f16_f32", [](float a) { return Half(a); });
+  row("cvt_f32_f16 cvt_hi_f32_f16", [](Half a) { return float(a); });
+  row("cvt_f32_f64", [](double a) { return float(a); });
+  row("cvt_f64_f32", [](float a) { return double(a); });
+  row("cvt_pk_rtz_f16_f32", [](float a, float b) { return pack_halves(half_toward_zero(a), half_toward_zero(b)); });
+  row("pack_b32_f16", [](Half a, Half b) { return pack_halves(a.bits, b.bits); });
+}
+
+void add_to_floats(LaneTable::Section row) {
+  row("cvt_f16_i16", [](i16 a) { return Half(a); });
+  row("cvt_f16_u16", [](u16 a) { return Half(a); });
+  row("cvt_f32_i32", [](i32 a) { return float(a); });
+  row("cvt_f64_i32", [](i32 a) { return double(a); });
+  // The host converts unsigned numbers by subtracting, which gives -0 when it rounds down.
+  row("cvt_f32_u32", [](u32 a) { return std::abs(float(a)); });
+  row("cvt_f64_u32", [](u32 a) { return a == 0 ? 0.0 : double(a); });
+  row("cvt_off_f32_i4", [](i32 a) { return float(extract_field(a, 0, 4)) / 16; });
+  for (unsigned byte = 0; byte < 4; ++byte)
+    row(
+        "cvt_f32_ubyte" + std::to_string(byte), [](u32 a, LaneContext x) { return float(uint8_t(a >> x.variant)); },
+        byte * 8);
+}
+
+void add_to_integers(LaneTable::Section row) {
+  row("cvt_i16_f16", [](Half a) { return to_integer<i16>(a); });
+  row("cvt_u16_f16", [](Half a) { return to_integer<u16>(a); });
+  row("cvt_i32_f32", [](float a) { return to_integer<i32>(a); });
+  row("cvt_u32_f32", [](float a) { return to_integer<u32>(a); });
+  row("cvt_i32_f64", [](double a) { return to_integer<i32>(a); });
+  row("cvt_u32_f64", [](double a) { return to_integer<u32>(a); });
+  row("cvt_floor_i32_f32", [](float a) { return to_integer<i32>(std::floor(a)); });
+  row("cvt_nearest_i32_f32", [](float a) { return to_integer<i32>(std::floor(a + 0.5)); });
+  row("cvt_norm_i16_f16", [](Half a) { return to_normalized<i16>(a); });
+  row("cvt_norm_u16_f16", [](Half a) { return to_normalized<u16>(a); });
+  row("cvt_i32_i16", [](i16 a) { return i32(a); });
+  row("cvt_u32_u16", [](u16 a) { return u32(a); });
+}
+
+template <typename T>
+void add_packing(LaneTable::Section row, const std::string& type) {
+  using Wide = std::conditional_t<std::is_signed_v<T>, i32, u32>;
+  row("cvt_pk_" + type + "16_" + type + "32",
+      [](Wide a, Wide b) { return pack_halves(saturate<T>(a), saturate<T>(b)); });
+  row("cvt_pk_" + type + "16_f32", [](float a, float b) { return pack_halves(to_integer<T>(a), to_integer<T>(b)); });
+  row("cvt_pk_norm_" + type + "16_f32",
+      [](float a, float b) { return pack_halves(to_normalized<T>(a), to_normalized<T>(b)); });
+  row("cvt_pk_norm_" + type + "16_f16",
+      [](Half a, Half b) { return pack_halves(to_normalized<T>(a), to_normalized<T>(b)); });
+}
+
+void add_byte_packing(LaneTable::Section row) {
+  row("sat_pk_u8_i16", [](i32 a) { return u16(saturate<uint8_t>(i16(a)) | saturate<uint8_t>(a >> 16) << 8); });
+  row("cvt_pk_u8_f32", [](float a, u32 byte, u32 others) {
+    u32 converted = to_integer<uint8_t>(__builtin_roundevenf(a));
+    return (others & ~shift_left(0xffU, byte * 8)) | shift_left(converted, byte * 8);
+  });
+}
+
+} // namespace
+
+void add_conversions(LaneTable& table) {
+  for (auto add_rows : {add_between_floats, add_to_floats, add_to_integers, add_byte_packing})
+    add_rows(table.section());
+  add_packing<i16>(table.section(), "i");
+  add_packing<u16>(table.section(), "u");
+}
+
+} // namespace lanec::amdgpu::sim

@@ -1,0 +1,42 @@
+// Where the families run the same instruction differently. Chip has the differences that a compiler sees.
+#pragma once
+
+#include "amdgpu/isa/chip.h"
+
+#include <array>
+
+namespace lanec::amdgpu::sim {
+
+// The layouts of a buffer resource, named after the family that introduced each.
+enum class ResourceLayout : uint8_t { gfx9, gfx10, gfx11 };
+
+struct Behaviour {
+  ResourceLayout resource_layout = ResourceLayout::gfx9;
+  bool short_forms_clear_high_half = false; // a 16-bit result of a VOP1 or VOP2 opcode clears the other half
+  bool has_ieee_mode = true;                // else min and max favour numbers, and clamping makes a NaN zero
+  bool flat_counts_in_order = true;         // a flat access keeps its place on the counter of a path that it skips
+  bool permutes_whole_wave = false;         // ds_permute and ds_bpermute cross the halves of a wave64
+  bool has_signed_scratch_offsets = false;
+  bool has_stride_scale = false;
+  bool float_atomic_add_flushes = false; // in global memory, single-precision denormals are lost
+};
+
+inline const Behaviour& behaviour_of(const Chip& chip) {
+  constexpr Behaviour gfx9{.short_forms_clear_high_half = true,
+                           .flat_counts_in_order = false,
+                           .permutes_whole_wave = true,
+                           .float_atomic_add_flushes = true};
+  constexpr Behaviour gfx942{
+      .short_forms_clear_high_half = true, .flat_counts_in_order = false, .permutes_whole_wave = true};
+  constexpr Behaviour gfx10{.resource_layout = ResourceLayout::gfx10};
+  constexpr Behaviour gfx11{.resource_layout = ResourceLayout::gfx11};
+  constexpr Behaviour gfx12{.resource_layout = ResourceLayout::gfx11,
+                            .has_ieee_mode = false,
+                            .permutes_whole_wave = true,
+                            .has_signed_scratch_offsets = true,
+                            .has_stride_scale = true};
+  static constexpr std::array<Behaviour, family_count> families{gfx9, gfx9, gfx942, gfx10, gfx11, gfx12};
+  return families[unsigned(chip.family)];
+}
+
+} // namespace lanec::amdgpu::sim

@@ -1,0 +1,189 @@
+// Parses kernel arguments, and moves buffers from and to files.
+#include "amdgpu/sim/command/command.h"
+
+#include "amdgpu/sim/command/npy.h"
+
+#include <llvm/ADT/APFloat.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/raw_ostream.h>
+
+namespace lanec::amdgpu::sim {
+namespace {
+
+constexpr int statistics_version = 1;
+
+// Puts `subject` before the message of any refusal.
+template <typename Action>
+auto concerning(llvm::StringRef subject, Action action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    refuse(subject + ": " + error.what());
+  }
+}
+
+std::unique_ptr<llvm::MemoryBuffer> read_file(llvm::StringRef path) {
+  auto file = llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  if (!file)
+    refuse(file.getError().message());
+  return std::move(*file);
+}
+
+void write_file(llvm::StringRef path, llvm::function_ref<void(llvm::raw_ostream&)> write) {
+  llvm::Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream& out) {
+    write(out);
+    return llvm::Error::success();
+  });
+  if (error)
+    refuse(llvm::toString(std::move(error)));
+}
+
+// Decimal, or hexadecimal after 0x.
+template <typename T>
+T parse_number(llvm::StringRef text) {
+  T value = 0;
+  if (text.getAsInteger(text.contains_insensitive("0x") ? 0 : 10, value))
+    refuse("'" + text + "' is not a number in range");
+  return value;
+}
+
+ValueArgument low_bytes(uint64_t value, unsigned bits) {
+  auto bytes = std::bit_cast<std::array<uint8_t, 8>>(value);
+  return {{bytes.begin(), bytes.begin() + bits / 8}};
+}
+
+template <typename T>
+ValueArgument parse_integer(llvm::StringRef text) {
+  return low_bytes(parse_number<T>(text), sizeof(T) * 8);
+}
+
+template <const llvm::fltSemantics& (*semantics)()>
+ValueArgument parse_float(llvm::StringRef text) {
+  llvm::APFloat value(semantics());
+  if (llvm::errorToBool(value.convertFromString(text, llvm::APFloat::rmNearestTiesToEven).takeError()))
+    refuse("'" + text + "' is not a number");
+  llvm::APInt bits = value.bitcastToAPInt();
+  return low_bytes(bits.getZExtValue(), bits.getBitWidth());
+}
+
+ValueArgument parse_bytes(llvm::StringRef text) {
+  std::string bytes;
+  if (text.size() % 2 != 0 || !llvm::tryGetFromHex(text, bytes))
+    refuse("expected two hexadecimal digits for each byte");
+  return {{bytes.begin(), bytes.end()}};
+}
+
+struct ValueKind {
+  llvm::StringRef name;
+  ValueArgument (*parse)(llvm::StringRef);
+};
+
+constexpr ValueKind value_kinds[] = {
+    {"i8", parse_integer<int8_t>},
+    {"i16", parse_integer<int16_t>},
+    {"i32", parse_integer<int32_t>},
+    {"i64", parse_integer<int64_t>},
+    {"u8", parse_integer<uint8_t>},
+    {"u16", parse_integer<uint16_t>},
+    {"u32", parse_integer<uint32_t>},
+    {"u64", parse_integer<uint64_t>},
+    {"f16", parse_float<llvm::APFloat::IEEEhalf>},
+    {"f32", parse_float<llvm::APFloat::IEEEsingle>},
+    {"f64", parse_float<llvm::APFloat::IEEEdouble>},
+    {"bytes", parse_bytes},
+};
+
+class ArgumentParser {
+public:
+  ArgumentParser(Simulator& simulator, const KernelMetadata& kernel) : simulator_(simulator), kernel_(kernel) {}
+
+  Argument parse(size_t index, llvm::StringRef text) {
+    auto [kind, rest] = text.split(':');
+    for (const ValueKind& value_kind : value_kinds)
+      if (kind == value_kind.name)
+        return value_kind.parse(rest);
+    if (text == "null")
+      return PointerArgument{};
+    if (kind == "local")
+      return LocalArgument{parse_number<uint32_t>(rest)};
+    if (kind == "in" || kind == "inout")
+      return add_input(index, rest, kind == "inout");
+    if (kind == "out")
+      return add_output(index, parse_number<uint64_t>(rest.split(':').first), rest.split(':').second);
+    refuse("unknown kind of argument");
+  }
+
+  void save_outputs() const {
+    for (const Output& output : outputs_)
+      write_file(output.path, [&](llvm::raw_ostream& out) {
+        out << output.header << llvm::toStringRef(simulator_.buffer(output.address));
+      });
+  }
+
+private:
+  struct Output {
+    std::string path;
+    std::string header;
+    uint64_t address;
+  };
+
+  uint64_t add_buffer(size_t index, llvm::StringRef path, uint64_t size) {
+    return simulator_.add_buffer(("argument " + llvm::Twine(index + 1) + " (" + path + ")").str(), size);
+  }
+
+  PointerArgument add_input(size_t index, llvm::StringRef path, bool is_saved) {
+    std::unique_ptr<llvm::MemoryBuffer> file = read_file(path);
+    llvm::StringRef contents = file->getBuffer();
+    size_t header_size = path.ends_with(".npy") ? npy_header_size(contents) : 0;
+    uint64_t address = add_buffer(index, path, contents.size() - header_size);
+    llvm::copy(contents.drop_front(header_size), simulator_.buffer(address).begin());
+    if (is_saved)
+      outputs_.push_back({path.str(), contents.take_front(header_size).str(), address});
+    return {address};
+  }
+
+  PointerArgument add_output(size_t index, uint64_t size, llvm::StringRef path) {
+    if (path.empty())
+      refuse("expected out:BYTES:FILE");
+    llvm::StringRef type = index < kernel_.args.size() ? llvm::StringRef(kernel_.args[index].type_name) : "";
+    uint64_t address = add_buffer(index, path, size);
+    outputs_.push_back({path.str(), path.ends_with(".npy") ? make_npy_header(type, size) : "", address});
+    return {address};
+  }
+
+  Simulator& simulator_;
+  const KernelMetadata& kernel_;
+  std::vector<Output> outputs_;
+};
+
+void write_statistics(llvm::raw_ostream& out, const Statistics& statistics) {
+  llvm::json::OStream json(out, 2);
+  json.object([&] {
+    json.attribute("version", statistics_version);
+    json.attribute("waves", statistics.waves);
+    json.attribute("instructions", statistics.instructions);
+    json.attribute("cycles", statistics.cycles);
+    json.attribute("issue_cycles", statistics.issue_cycles);
+    json.attribute("wave_cycles", statistics.wave_cycles);
+  });
+  out << '\n';
+}
+
+} // namespace
+
+void run_command(llvm::StringRef object_path, Launch launch, llvm::ArrayRef<std::string> arguments,
+                 llvm::StringRef statistics_path) {
+  Simulator simulator =
+      concerning(object_path, [&] { return Simulator(read_code_object(read_file(object_path)->getBuffer())); });
+  ArgumentParser parser(simulator, simulator.kernel(launch.kernel).metadata);
+  for (auto [index, text] : llvm::enumerate(arguments))
+    launch.arguments.push_back(concerning(text, [&] { return parser.parse(index, text); }));
+  Statistics statistics = simulator.run(launch);
+  parser.save_outputs();
+  if (!statistics_path.empty())
+    write_file(statistics_path, [&](llvm::raw_ostream& out) { write_statistics(out, statistics); });
+}
+
+} // namespace lanec::amdgpu::sim

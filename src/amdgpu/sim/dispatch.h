@@ -1,0 +1,37 @@
+// One launch of a kernel: what the runtime and the command processor set up, and all waves share.
+#pragma once
+
+#include "amdgpu/sim/simulator.h"
+
+namespace lanec::amdgpu::sim {
+
+struct Dispatch {
+  // Checks the launch against the kernel, and writes the kernel arguments and the dispatch packet.
+  Dispatch(const Chip& chip, const CodeObject& object, const CodeObject::Kernel& kernel, const Launch& launch,
+           AddressSpace& memory, uint64_t image_base);
+
+  uint32_t field(DescriptorField which) const { return kernel.descriptor.get(which); }
+  // With error correction on, a load of half a register clears the other half.
+  bool may_have_sramecc() const;
+
+  const Chip& chip;
+  const CodeObject& object;
+  const CodeObject::Kernel& kernel;
+  const Launch& launch;
+  AddressSpace& memory;
+  uint64_t image_base;
+
+  unsigned wave_size = 0;
+  unsigned sgpr_count = 0;
+  unsigned vgpr_count = 0;
+  unsigned agpr_count = 0;   // they follow the VGPRs in the register file
+  uint32_t lds_size = 0;     // of a workgroup, static and dynamic
+  uint32_t scratch_size = 0; // of a lane
+  Extent group_count{};
+
+  uint64_t kernarg_address = 0;
+  uint64_t packet_address = 0;
+  uint64_t queue_address = 0;
+};
+
+} // namespace lanec::amdgpu::sim

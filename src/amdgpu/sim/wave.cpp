@@ -1,0 +1,94 @@
+// A wave's waits and barriers.
+#include "amdgpu/sim/wave.h"
+
+#include "amdgpu/sim/memory/weak_memory.h"
+
+#include <llvm/Support/MathExtras.h>
+
+namespace lanec::amdgpu::sim {
+
+// No wave is at offset zero, so that code which forgets the offset faults.
+Wave::Wave(Dispatch& dispatch, Workgroup& group, WeakMemory* weak_memory, unsigned place)
+    : dispatch(dispatch), group(group), weak_memory(weak_memory), lanes(dispatch.wave_size),
+      all_lanes(first_lanes(lanes)),
+      scratch_wave_offset((place % 128 + 1) * llvm::alignTo(dispatch.scratch_size * lanes + 1, 1024)),
+      vectors(dispatch.vgpr_count + dispatch.agpr_count), scratch(size_t(dispatch.scratch_size) * lanes) {}
+
+void Wave::end() {
+  for (Counter counter : all_counters)
+    wait(counter, 0);
+  state = State::ended;
+  --group.live_waves;
+  if (barriers_signalled > group.barriers_passed)
+    --group.barrier_arrivals;
+  group.release_barrier_if_complete();
+}
+
+void Wave::set_mode(uint32_t bits) {
+  if (bits & Mode::fp16_overflow)
+    fault("the simulator has no FP16_OVFL mode");
+  mode.bits = bits;
+}
+
+uint32_t* Wave::flat_scratch() {
+  bool is_addressable = dispatch.chip.addressable_sgprs <= reg::flat_scratch.code;
+  return is_addressable ? &scalars[reg::flat_scratch.code] : hidden_flat_scratch.data();
+}
+
+void Wave::count(Counter counter, unsigned latency, RegisterRange destination, bool in_order) {
+  // A full counter stalls the wave.
+  if (counters.in_order_count(counter) == Counters::capacity - 1)
+    wait(counter, Counters::capacity - 2);
+  counters.add(counter, {serial, cycle + latency, current_pc, destination}, in_order);
+}
+
+void Wave::wait(Counter counter, unsigned remaining) {
+  Counters::Completed completed = counters.wait(counter, remaining);
+  cycle = std::max(cycle, completed.cycle);
+  if (counter == Counter::lds)
+    land_lds_stores(completed.serial);
+  else if (weak_memory)
+    weak_memory->finish(*this, counter, completed.serial);
+}
+
+void Wave::land_lds_stores(uint64_t up_to_serial) {
+  auto store = late_stores.begin();
+  for (; store != late_stores.end() && store->serial <= up_to_serial; ++store) {
+    if (store->size == 4) // the common size, without a call
+      std::memcpy(store->place, store->data.data(), 4);
+    else
+      std::memcpy(store->place, store->data.data(), store->size);
+  }
+  late_stores.erase(late_stores.begin(), store);
+}
+
+void Wave::signal_barrier() {
+  if (barriers_signalled > group.barriers_passed)
+    fault("the wave signals the barrier twice");
+  ++barriers_signalled;
+  ++group.barrier_arrivals;
+  group.barrier_cycle = std::max(group.barrier_cycle, cycle);
+  group.release_barrier_if_complete();
+}
+
+void Wave::wait_for_barrier() {
+  if (barriers_signalled > group.barriers_passed)
+    state = State::at_barrier;
+  else
+    cycle = std::max(cycle, group.barrier_cycle);
+}
+
+void Workgroup::release_barrier_if_complete() {
+  if (barrier_arrivals == 0 || barrier_arrivals < live_waves)
+    return;
+  barrier_arrivals = 0;
+  ++barriers_passed;
+  for (const auto& wave : waves) {
+    if (wave->state == Wave::State::at_barrier) {
+      wave->state = Wave::State::running;
+      wave->cycle = std::max(wave->cycle, barrier_cycle);
+    }
+  }
+}
+
+} // namespace lanec::amdgpu::sim
