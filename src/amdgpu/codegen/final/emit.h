@@ -1,0 +1,13 @@
+// Finished machine IR to bytes, relocations, register counts and, if wanted, assembly.
+#pragma once
+
+#include "amdgpu/object/function_code.h"
+#include "mir/function.h"
+
+namespace lanec::amdgpu {
+
+// Replaces the contents of `code`. A branch that is out of reach goes through the pair in properties[spare_scalars],
+// and clobbers SCC.
+void emit_function(const mir::Function& function, bool with_assembly, FunctionCode& code);
+
+} // namespace lanec::amdgpu
