@@ -17,16 +17,21 @@ bool can_express_halves(const Chip& chip, const Instruction& instruction) {
   return chip.assembly_names_halves;
 }
 
-// It refuses neg and abs on the bits of a double, and ignores lit() under them.
-bool can_express_literal(const Instruction& instruction) {
-  unsigned modified = instruction.modifiers.neg | instruction.modifiers.abs;
-  for (unsigned index = 0; index < 3; ++index) {
-    OperandType type = info(instruction.opcode).sources[index].type;
-    if (instruction.sources[index].is_literal() && (modified >> index & 1) != 0 &&
-        (type == OperandType::f64 || looks_inline(instruction.literal, type)))
+bool can_express_literal(const Instruction& instruction, unsigned index) {
+  OperandType type = info(instruction.opcode).sources[index].type;
+  if (is_16_bit(type) && instruction.literal > UINT16_MAX)
+    return false;
+  // It refuses neg and abs on the bits of a double, and ignores lit() under them.
+  bool modified = ((instruction.modifiers.neg | instruction.modifiers.abs) >> index & 1) != 0;
+  return !modified || (type != OperandType::f64 && !looks_inline(instruction.literal, type));
+}
+
+bool can_express_constants(const Instruction& instruction) {
+  for (unsigned index = 0; index < 3; ++index)
+    if (instruction.sources[index].is_literal() && !can_express_literal(instruction, index))
       return false;
-  }
-  return true;
+  // It refuses this accumulator in several WMMA instructions.
+  return !info(instruction.opcode).has(flag::matrix) || instruction.sources[2] != reg::inverse_two_pi;
 }
 
 bool can_express_atomic(const Chip& chip, const Instruction& instruction) {
@@ -35,6 +40,9 @@ bool can_express_atomic(const Chip& chip, const Instruction& instruction) {
     return layout::cache_with_return_bit(instruction) != (cache::hint_last_use | cache::scope_system);
   switch (instruction.opcode) {
   // With AGPRs, it drops sc1 from these or refuses them.
+  case Opcode::flat_atomic_add_f64:
+  case Opcode::flat_atomic_min_f64:
+  case Opcode::flat_atomic_max_f64:
   case Opcode::global_atomic_add_f32:
   case Opcode::global_atomic_pk_add_f16:
   case Opcode::global_atomic_add_f64:
@@ -48,8 +56,10 @@ bool can_express_atomic(const Chip& chip, const Instruction& instruction) {
 
 bool assembler_can_express(const Chip& chip, const Instruction& instruction) {
   const OpcodeInfo& row = info(instruction.opcode);
+  if (!can_express_constants(instruction))
+    return false;
   if (is_vector_alu(row.format))
-    return can_express_halves(chip, instruction) && can_express_literal(instruction);
+    return can_express_halves(chip, instruction);
   return !row.has(flag::atomic) || can_express_atomic(chip, instruction);
 }
 
@@ -60,7 +70,8 @@ bool has_op_sel_syntax(const Chip& chip, const Instruction& instruction) {
 }
 
 bool looks_inline(uint32_t literal, OperandType type) {
-  return inline_constant(literal, type) || inline_constant(literal_bits(literal, type), type);
+  return inline_constant(literal, type) || inline_constant(literal, OperandType::b32) ||
+         inline_constant(literal_bits(literal, type), type);
 }
 
 } // namespace lanec::amdgpu

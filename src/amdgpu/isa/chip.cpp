@@ -112,6 +112,7 @@ constexpr Chip gfx1100() {
   chip.has_sdwa = false;
   chip.has_vop3_dpp = true;
   chip.has_dual_issue = true;
+  chip.pairs_read_before_writing = true;
   chip.has_true16 = true;
   chip.assembly_names_halves = true;
   chip.has_scratch_svs_mode = true;
@@ -129,6 +130,7 @@ constexpr Chip gfx1201() {
   chip.has_user_sgpr_init16_bug = false;
   chip.has_split_counters = true;
   chip.pairs_any_moves = true;
+  chip.pairs_read_before_writing = false;
   chip.assembly_names_halves = false;
   return chip;
 }

@@ -72,14 +72,15 @@ struct Chip {
   bool has_vop3_dpp = false;
   bool has_dpp_wave_controls = false; // wave shifts and row broadcasts; other chips have row_share and row_xmask
   bool has_dual_issue = false;
-  bool pairs_any_moves = false;          // two v_mov_b32 in a VOPD pair never conflict in a register bank
-  bool assembly_names_halves = false;    // llvm-mc expects v0.l and v0.h
-  bool has_true16 = false;               // 16-bit operands name either half of a VGPR
-  bool compares_write_only_exec = false; // v_cmpx has no other destination
-  bool has_scratch_svs_mode = false;     // a scratch address may have a scalar and a vector part at once
-  bool has_scratch_st_mode = false;      // or neither
-  bool has_store_counter = false;        // stores count apart from loads
-  bool has_split_counters = false;       // s_wait_loadcnt and its kin replace s_waitcnt
+  bool pairs_read_before_writing = false; // the second of a VOPD pair may read the old value of what the first writes
+  bool pairs_any_moves = false;           // two v_mov_b32 in a VOPD pair never conflict in a register bank
+  bool assembly_names_halves = false;     // llvm-mc expects v0.l and v0.h
+  bool has_true16 = false;                // 16-bit operands name either half of a VGPR
+  bool compares_write_only_exec = false;  // v_cmpx has no other destination
+  bool has_scratch_svs_mode = false;      // a scratch address may have a scalar and a vector part at once
+  bool has_scratch_st_mode = false;       // or neither
+  bool has_store_counter = false;         // stores count apart from loads
+  bool has_split_counters = false;        // s_wait_loadcnt and its kin replace s_waitcnt
 
   constexpr bool supports_wave_size(unsigned wave_size) const {
     return wave_size == 64 || (wave_size == 32 && wave32_vgprs.size != 0);

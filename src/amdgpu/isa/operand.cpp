@@ -46,6 +46,9 @@ std::optional<Operand> inline_constant(uint64_t bits, OperandType type) {
   int64_t value = llvm::SignExtend64(bits, constant_width(type));
   if (value >= -16 && value <= 64)
     return reg::integer(static_cast<int>(value));
+  // The manuals and LLVM disagree on what these types read from a float constant, so we never choose one.
+  if (type == OperandType::i16 || type == OperandType::packed_i16 || type == OperandType::packed_bf16)
+    return std::nullopt;
   bits = truncate(bits, type);
   const FloatConstants& constants = float_constants(type);
   for (unsigned index = 0; index < constants.size(); ++index)

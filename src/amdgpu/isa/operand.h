@@ -53,6 +53,7 @@ inline constexpr Operand shared_base{235};
 inline constexpr Operand shared_limit{236};
 inline constexpr Operand private_base{237};
 inline constexpr Operand private_limit{238};
+inline constexpr Operand inverse_two_pi{248};
 inline constexpr Operand vccz{251};
 inline constexpr Operand execz{252};
 inline constexpr Operand scc{253};
@@ -135,6 +136,7 @@ std::optional<Operand> inline_constant(uint64_t bits, OperandType type);
 
 // What an operand of the type reads from an inline constant, zero-extended from the type's width.
 // The packed types get one 32-bit value: the low half, or dword, holds a float constant and the high one zero.
+// The v_dot2 instructions have rules of their own for packed constants (RDNA3 manual, 7.5.1).
 uint64_t inline_constant_bits(Operand constant, OperandType type);
 
 // The literal that an operand of the type reads as `bits`, if 32 bits can express them, and its inverse.

@@ -44,7 +44,6 @@ constexpr NamedOperand named_operands[] = {
 };
 
 constexpr std::string_view float_names[] = {"0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"};
-constexpr Operand inverse_two_pi{248};
 
 class Printer {
 public:
@@ -290,7 +289,7 @@ void print_operand(llvm::raw_ostream& out, const Chip& chip, Operand operand, un
     print_tuple(out, "ttmp", operand.code - Operand::first_ttmp, dwords);
   else if (operand.is_inline_integer())
     out << static_cast<int64_t>(inline_constant_bits(operand, OperandType::i64));
-  else if (operand == inverse_two_pi && dwords == 2)
+  else if (operand == reg::inverse_two_pi && dwords == 2)
     out << "0.15915494309189532";
   else if (operand.is_inline_float())
     out << float_names[operand.code - 240];

@@ -76,7 +76,7 @@ public:
   void read_sources(const Chip& chip, unsigned wave_size, const Instruction& instruction) {
     for (unsigned index = 0; index < max_sources; ++index) {
       Operand source = instruction.sources[index];
-      bool lane_in_m0 = instruction.opcode == Opcode::v_writelane_b32 && source == reg::m0;
+      bool lane_in_m0 = instruction.opcode == Opcode::v_writelane_b32 && index == 1 && source == reg::m0;
       if (source.code >= Operand::first_vgpr || source.is_inline_constant() || source == reg::null || lane_in_m0)
         continue;
       // An implied VCC takes a place apart from a source that names vcc_lo.
@@ -140,8 +140,6 @@ private:
         return problem;
       if (row_.is_tied(index) && sources_[index] != result_)
         return "the tied source differs from the destination";
-      if (sources_[index].is_literal() && is_16_bit(row_.sources[index].type) && instruction_.literal > 0xffff)
-        return "a 16-bit literal has high bits set";
     }
     return nullptr;
   }
@@ -378,7 +376,8 @@ const char* dual_problem(const Chip& chip, unsigned wave_size, const Instruction
     return "too many scalar values for the constant bus";
   if (x.definitions[0].index() % 2 == y.definitions[0].index() % 2)
     return "one destination must be even and the other odd";
-  if (llvm::is_contained(y.sources, x.definitions[0]))
+  // The RDNA4 manual forbids this, though llc 22 emits it there too.
+  if (!chip.pairs_read_before_writing && llvm::is_contained(y.sources, x.definitions[0]))
     return "the second of a pair reads what the first writes";
   return ports_conflict(chip, x, y) ? "the sources conflict in a register bank" : nullptr;
 }

@@ -33,6 +33,7 @@ bool fits_32_bits(const Chip& chip, const Instruction& instruction);
 const char* operand_problem(const Chip& chip, unsigned wave_size, const Instruction& instruction);
 
 // The rule that keeps two instructions from issuing as a VOPD pair, or null.
+// Neither half sees the other's result: the caller must not pair an instruction with one that needs it.
 const char* dual_problem(const Chip& chip, unsigned wave_size, const Instruction& x, const Instruction& y);
 
 } // namespace lanec::amdgpu

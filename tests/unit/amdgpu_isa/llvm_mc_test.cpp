@@ -153,6 +153,10 @@ protected:
 
   void expect_llvm_mc_agrees() const {
     ASSERT_FALSE(samples_.empty());
+    // Dwords in place of text prove nothing, so they must stay the exception.
+    auto is_raw = [](const Sample& sample) { return sample.text.starts_with(".long"); };
+    size_t raw = llvm::count_if(samples_, is_raw);
+    EXPECT_LT(raw, samples_.size() / (chip_.has_true16 && !chip_.assembly_names_halves ? 5 : 50));
     for (auto [sample, theirs] : llvm::zip_equal(samples_, assemble())) {
       if (!theirs.error.empty())
         ADD_FAILURE() << sample.text << " => " << theirs.error;

@@ -55,6 +55,12 @@ Operand RandomInstructions::operand(const OperandSpec& spec, bool in_agprs) {
   }
 }
 
+uint32_t RandomInstructions::literal(const OpcodeInfo& row) {
+  // High bits in a 16-bit literal print as .long, which would leave llvm-mc little to check.
+  bool narrow = std::ranges::any_of(row.sources, is_16_bit, &OperandSpec::type) && !one_in(8);
+  return one_in(8) ? below(64) : static_cast<uint32_t>(random_()) >> (narrow ? 16 : 0);
+}
+
 Modifiers RandomInstructions::modifiers(Opcode opcode, Encoding encoding) {
   const OpcodeInfo& row = info(opcode);
   uint64_t bits = one_in(4) ? 0 : random_();
@@ -126,7 +132,7 @@ Instruction RandomInstructions::attempt(Opcode opcode, Encoding encoding) {
   if (row.has(flag::atomic) && row.format >= Format::mubuf && !instruction.definitions[0].is_none())
     instruction.definitions[0] = instruction.sources[3];
   if (has_literal(instruction))
-    instruction.literal = one_in(8) ? below(64) : static_cast<uint32_t>(random_()) >> (one_in(2) ? 16 : 0);
+    instruction.literal = literal(row);
   instruction.immediate = immediate(instruction);
   if (row.format == Format::mimg)
     separate_addresses(instruction);

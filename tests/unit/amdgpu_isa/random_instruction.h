@@ -24,6 +24,7 @@ private:
   Operand scalar_register(unsigned dwords);
   Operand constant(OperandType type);
   Operand operand(const OperandSpec& spec, bool in_agprs);
+  uint32_t literal(const OpcodeInfo& row);
   Modifiers modifiers(Opcode opcode, Encoding encoding);
   int32_t immediate(const Instruction& instruction);
   SdwaControls sdwa_controls(const Instruction& instruction);
