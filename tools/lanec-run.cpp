@@ -72,6 +72,7 @@ sim::Launch make_launch(const Options& options) {
 } // namespace
 
 int main(int argc, char** argv) {
+  cl::getRegisteredOptions()["stats"]->removeArgument(); // LLVM has an option of this name
   Options options;
   cl::HideUnrelatedOptions(options.category);
   if (!cl::ParseCommandLineOptions(argc, argv, overview, &llvm::errs()))
