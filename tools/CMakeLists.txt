@@ -1,2 +1,5 @@
+include(${PROJECT_SOURCE_DIR}/cmake/QuickStart.cmake)
+
 lanec_tool(lanec-run USES lanec_amdgpu_sim)
 lanec_tool(lanec USES lanec_driver)
+lanec_start_quickly(lanec)
