@@ -3,12 +3,10 @@
 
 #include "amdgpu/isa/instruction.h"
 
+#include <llvm/Support/raw_ostream.h>
+
 #include <string>
 #include <string_view>
-
-namespace llvm {
-class raw_ostream;
-}
 
 namespace lanec::amdgpu {
 

@@ -3,9 +3,7 @@
 
 #include "amdgpu/isa/instruction.h"
 
-namespace llvm {
-class raw_ostream;
-}
+#include <llvm/Support/raw_ostream.h>
 
 namespace lanec::amdgpu {
 
