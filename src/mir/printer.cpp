@@ -19,9 +19,10 @@ public:
 
   void print_function(llvm::StringRef target_lines) {
     out_ << "mir " << spelling::version << '\n' << target_lines;
-    for (uint32_t symbol : named_symbols())
-      print_declaration(SymbolId(symbol));
-    out_ << "function ";
+    for (SymbolId symbol : named_symbols(function_))
+      print_declaration(symbol);
+    find_first_definitions();
+    out_ << (function_.module->symbols[function_.symbol].kind == Symbol::Kind::kernel ? "kernel " : "function ");
     print_symbol(function_.symbol);
     print_signature(function_.signature);
     out_ << ' ' << name_in(spelling::phases, function_.phase) << " {\n";
@@ -68,37 +69,15 @@ private:
       out_ << (offset > 0 ? "+" : "") << offset;
   }
 
-  llvm::SmallVector<uint32_t> named_symbols() const {
-    llvm::SmallSetVector<uint32_t, 8> symbols;
-    symbols.insert(function_.symbol.index);
-    for (const Block& block : function_.blocks)
-      for (InstructionId id : block.instructions) {
-        const Instruction& instruction = function_[id];
-        for (const Operand& operand : instruction.operands())
-          if (operand.kind == Operand::Kind::symbol)
-            symbols.insert(operand.symbol().index);
-        if (function_.memory_operands.contains(instruction.memory) &&
-            function_[instruction.memory].object_kind == ObjectKind::symbol)
-          symbols.insert(function_[instruction.memory].object);
-      }
-    return llvm::SmallVector<uint32_t>(symbols.getArrayRef());
-  }
+  void print_symbol(SymbolId id) { mir::print_symbol(*function_.module, id, out_); }
 
-  // A symbol without a name goes by its number, which no plain name can be.
-  void print_symbol(SymbolId id) {
-    const auto& symbols = function_.module->symbols;
-    llvm::StringRef name = symbols.contains(id) ? llvm::StringRef(symbols[id].name) : "";
-    auto is_plain = [](char character) { return llvm::isAlnum(character) || character == '_' || character == '.'; };
-    out_ << '@';
-    if (name.empty()) {
-      out_ << id.index;
-    } else if (llvm::all_of(name, is_plain) && !llvm::isDigit(name.front())) {
-      out_ << name;
-    } else {
-      out_ << '"';
-      llvm::printEscapedString(name, out_);
-      out_ << '"';
-    }
+  void find_first_definitions() {
+    first_definitions_.resize(function_.values.size());
+    for (const Block& block : llvm::reverse(function_.blocks))
+      for (InstructionId id : llvm::reverse(block.instructions))
+        for (const Operand& definition : function_[id].definitions())
+          if (definition.is_value() && first_definitions_.contains(definition.value()))
+            first_definitions_[definition.value()] = {id, definition.type, definition.bank};
   }
 
   void print_declaration(SymbolId id) {
@@ -232,9 +211,9 @@ private:
   // A value's type and bank are given where it is defined, and again only where it is read as something else.
   void print_type(const Operand& operand, bool is_definition) {
     Value implied{.type = operand.is_constant() ? Type::i32 : Type::none};
-    if (operand.is_value() && !is_definition && function_.values.contains(operand.value()))
-      implied = function_.values[operand.value()];
-    if (operand.type == implied.type && operand.bank == implied.bank)
+    if (operand.is_value() && first_definitions_.contains(operand.value()))
+      implied = first_definitions_[operand.value()];
+    if (operand.type == implied.type && operand.bank == implied.bank && !(operand.is_value() && is_definition))
       return;
     out_ << ':' << name_in(spelling::types, operand.type);
     if (operand.bank != 0)
@@ -332,9 +311,40 @@ private:
   const Function& function_;
   const Target& target_;
   llvm::raw_ostream& out_;
+  Table<ValueId, Value> first_definitions_; // empty while one instruction is printed alone
 };
 
 } // namespace
+
+llvm::SmallVector<SymbolId> named_symbols(const Function& function) {
+  llvm::SmallSetVector<uint32_t, 8> indices;
+  indices.insert(function.symbol.index);
+  for (const Block& block : function.blocks)
+    for (InstructionId id : block.instructions) {
+      const Instruction& instruction = function[id];
+      for (const Operand& operand : instruction.operands())
+        if (operand.kind == Operand::Kind::symbol)
+          indices.insert(operand.symbol().index);
+      if (function.memory_operands.contains(instruction.memory) &&
+          function[instruction.memory].object_kind == ObjectKind::symbol)
+        indices.insert(function[instruction.memory].object);
+    }
+  return llvm::to_vector_of<SymbolId>(llvm::map_range(indices, [](uint32_t index) { return SymbolId(index); }));
+}
+
+// A symbol without a name goes by its number.
+void print_symbol(const Module& module, SymbolId id, llvm::raw_ostream& out) {
+  llvm::StringRef name = module.symbols.contains(id) ? llvm::StringRef(module.symbols[id].name) : "";
+  out << '@';
+  if (name.empty()) {
+    out << "unnamed." << id.index;
+  } else if (llvm::all_of(name, spelling::is_word_character)) {
+    out << name;
+  } else {
+    llvm::printEscapedString(name, out << '"');
+    out << '"';
+  }
+}
 
 void print_function(const Function& function, llvm::raw_ostream& out, llvm::StringRef target_lines) {
   Printer(function, out).print_function(target_lines);

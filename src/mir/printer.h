@@ -17,4 +17,10 @@ void print_function(const Function& function, llvm::raw_ostream& out, llvm::Stri
 // Without indentation or newline.
 void print_instruction(const Function& function, const Instruction& instruction, llvm::raw_ostream& out);
 
+// With its `@`, and in quotes unless it is one word.
+void print_symbol(const Module& module, SymbolId id, llvm::raw_ostream& out);
+
+// The function's own symbol, and then those that it names, in order of appearance.
+llvm::SmallVector<SymbolId> named_symbols(const Function& function);
+
 } // namespace lanec::mir

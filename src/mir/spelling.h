@@ -4,10 +4,15 @@
 #include "mir/opcode.h"
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace lanec::mir::spelling {
 
 inline constexpr unsigned version = 1;
+
+inline bool is_word_character(char character) {
+  return llvm::isAlnum(character) || character == '_' || character == '.';
+}
 
 using Names = llvm::ArrayRef<const char*>;
 

@@ -115,6 +115,7 @@ void move_shift_amounts(const Chip& chip, mir::Function& function) {
 } // namespace
 
 void resolve_hazards(mir::Function& function) {
+  require_final_phase(function);
   const Subtarget& subtarget = subtarget_of(function);
   const HazardFeatures& features = hazard_features(subtarget.chip);
   if (features.shift_reads_past_allocation)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "amdgpu/codegen/subtarget.h"
+#include "support/error.h"
 
 #include <algorithm>
 
@@ -84,6 +85,16 @@ inline bool falls_through(const mir::Instruction& instruction) {
 // The second half of a VOPD pair.
 inline bool is_second_of_dual(const Chip& chip, const mir::Instruction& instruction) {
   return instruction.has(mir::bundled) && chip.has_dual_issue && is_vector_alu(row_of(instruction).format);
+}
+
+// For the passes that come after the memory model, which is the last to accept any other instruction.
+inline void require_final_phase(const mir::Function& function) {
+  auto is_finished = [&](const mir::Block& block) {
+    return std::ranges::all_of(block.instructions,
+                               [&](mir::InstructionId id) { return function[id].has(mir::machine); });
+  };
+  if (function.phase != mir::Phase::final || !std::ranges::all_of(function.blocks, is_finished))
+    refuse("the pass needs a function in the final phase, without fences");
 }
 
 // One more than the highest VGPR that the function names.

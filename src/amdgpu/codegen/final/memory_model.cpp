@@ -60,6 +60,8 @@ private:
     const mir::Instruction& instruction = function_[id];
     if (instruction.is(mir::Op::fence))
       return expand_fence(function_[instruction.memory]);
+    if (!instruction.has(mir::machine) || function_.phase < mir::Phase::allocated)
+      refuse("the memory model needs allocated machine instructions");
     if (is(instruction, Opcode::s_barrier) && rules_.barrier_needs_idle_memory)
       wait_for({Counter::load, Counter::store, Counter::lds, Counter::scalar});
     if (!instruction.memory || row_of(instruction).format == Format::smem)

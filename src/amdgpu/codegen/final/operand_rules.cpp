@@ -16,6 +16,9 @@ bool may_overwrite_source(const mir::Instruction& instruction) {
 } // namespace
 
 llvm::StringRef Subtarget::broken_rule(const mir::Function&, const mir::Instruction& instruction) const {
+  for (const mir::Operand& operand : instruction.operands())
+    if (operand.is_physical() && operand.reg + operand.units > register_code_count)
+      return "the register doesn't exist";
   Instruction converted;
   if (const char* problem = to_instruction(*this, instruction, converted))
     return problem;

@@ -70,8 +70,6 @@ private:
   Operand convert(Tuple tuple, OperandSpec spec, unsigned& size) {
     const mir::Operand& first = tuple[0];
     if (first.is_physical()) {
-      if (first.reg + first.units > register_code_count)
-        problem_ = "the register doesn't exist";
       size = first.reg == reg::null.code ? 0 : first.units * tuple.size();
       return {first.reg};
     }

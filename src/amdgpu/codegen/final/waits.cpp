@@ -317,6 +317,7 @@ private:
 } // namespace
 
 void insert_waits(mir::Function& function) {
+  require_final_phase(function);
   WaitInserter inserter(function);
   rewrite_forward(function, inserter);
 }
