@@ -24,6 +24,7 @@ public:
         subtarget_(*settings_.target.chip, settings_.wave_size), code_(module.symbols.size()) {
     subtarget_.optimization_level = options.optimization_level;
     subtarget_.contracts_everywhere = options.contracts_everywhere;
+    subtarget_.checks_allocation = options.verify;
     subtarget_.register_cap = options.register_cap;
     subtarget_.code_object_version = settings_.code_object_version;
     subtarget_.may_replay_faults = subtarget_.chip.supports_xnack && settings_.target.xnack != FeatureSetting::off;

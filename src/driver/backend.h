@@ -26,6 +26,7 @@ struct TargetOptions {
   unsigned optimization_level = 2;
   bool contracts_everywhere = false;
   unsigned register_cap = 0;
+  bool verify = false;
   FileType file_type = FileType::assembly;
 };
 
@@ -60,8 +61,5 @@ std::string resolve_triple(const TargetOptions& options, llvm::StringRef module_
 
 // Refuses a triple that no target serves.
 const TargetEntry& find_target(llvm::StringRef triple);
-
-// The back end for `options`, whose triple may be left to the chip. It refers to `module`.
-std::unique_ptr<Backend> make_backend(TargetOptions options, const mir::Module& module);
 
 } // namespace lanec::driver

@@ -53,7 +53,7 @@ struct Options {
                             cl::init(1),
                             ours};
   cl::opt<std::string> report{"report", cl::desc("Write each kernel's resources"), cl::value_desc("file.json"), ours};
-  cl::opt<bool> verify{"verify", cl::desc("Check the machine IR after every pass"), ours};
+  cl::opt<bool> verify{"verify", cl::desc("Check the machine IR after every pass, and the register allocation"), ours};
   cl::list<std::string> print_after{"print-after", cl::desc("Print the machine IR after a pass, or after all"),
                                     cl::value_desc("pass"), cl::CommaSeparated, ours};
   cl::opt<bool> time_passes{"time-passes", cl::desc("Print the time that each step takes"), ours};
@@ -92,9 +92,9 @@ CompileOptions compile_options(const Options& options) {
                  .optimization_level = options.level,
                  .contracts_everywhere = options.contraction == Contraction::fast,
                  .register_cap = options.register_cap,
+                 .verify = options.verify,
                  .file_type = options.file_type},
       .threads = std::min(threads, most_threads),
-      .verify = options.verify,
       .time_passes = options.time_passes,
       .print_after = {options.print_after.begin(), options.print_after.end()},
       .disabled_passes = {options.disabled_passes.begin(), options.disabled_passes.end()},

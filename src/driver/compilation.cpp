@@ -117,7 +117,7 @@ private:
   void inspect(const char* step) {
     if (llvm::any_of(job_.options.print_after, [&](const std::string& name) { return name == "all" || name == step; }))
       run_step("print", timings, [&] { print(step); });
-    if (job_.options.verify)
+    if (job_.options.target.verify)
       run_step("verify", timings, [&] { verify(step); });
   }
 

@@ -12,7 +12,6 @@ namespace lanec::driver {
 struct CompileOptions {
   TargetOptions target;
   unsigned threads = 1;
-  bool verify = false;
   bool time_passes = false;
   std::vector<std::string> print_after; // names of passes, "import" or "all"
   std::vector<std::string> disabled_passes;

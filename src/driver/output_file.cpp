@@ -14,6 +14,12 @@ namespace {
 
 namespace fs = llvm::sys::fs;
 
+fs::file_type type_of(const llvm::Twine& path) {
+  fs::file_status status;
+  std::ignore = fs::status(path, status, /*follow=*/false); // the type tells what went wrong
+  return status.type();
+}
+
 std::error_code take_error(llvm::raw_fd_ostream& out) {
   std::error_code error = out.error();
   out.clear_error();
@@ -26,14 +32,17 @@ OutputFile::OutputFile(llvm::StringRef path, llvm::StringRef contents)
     : path_(path), contents_(contents), destination_(path) {
   if (path == "-")
     return;
-  fs::file_type type = fs::get_file_type(path, /*Follow=*/false);
+  fs::file_type type = type_of(path);
   if (type == fs::file_type::symlink_file) {
     // Such a link as /dev/stdout leads to a file that the caller has open, and that must not be replaced.
     if (path.starts_with("/dev/") || fs::real_path(path, destination_))
       return;
-    type = fs::get_file_type(destination_);
+    type = type_of(destination_);
   }
-  if (type == fs::file_type::regular_file || type == fs::file_type::file_not_found)
+  if (type == fs::file_type::directory_file)
+    check(std::make_error_code(std::errc::is_a_directory));
+  if (llvm::is_contained({fs::file_type::regular_file, fs::file_type::file_not_found, fs::file_type::status_error},
+                         type))
     check(write_temporary());
 }
 

@@ -46,9 +46,4 @@ const TargetEntry& find_target(llvm::StringRef name) {
   refuse("the triple '" + name + "' is not supported; lanec compiles for " + choices);
 }
 
-std::unique_ptr<Backend> make_backend(TargetOptions options, const mir::Module& module) {
-  options.triple = resolve_triple(options, "");
-  return find_target(options.triple).make(options, module);
-}
-
 } // namespace lanec::driver

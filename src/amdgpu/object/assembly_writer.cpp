@@ -3,7 +3,9 @@
 
 #include "amdgpu/object/format_rules.h"
 #include "amdgpu/object/symbol_name.h"
+#include "support/error.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/BinaryFormat/ELF.h>
 #include <llvm/BinaryFormat/MsgPackDocument.h>
@@ -41,12 +43,18 @@ public:
       : program_(program), chip_(*program.target.chip), rules_(format_rules(chip_)), out_(out) {}
 
   void run() {
+    check_names();
     out_ << "\t.amdgcn_target \"" << program_.target.name() << "\"\n";
     out_ << "\t.amdhsa_code_object_version " << program_.version << '\n';
     write_each(Form::function, &AssemblyWriter::write_function);
     write_code_padding();
-    for (const ProgramKernel& kernel : program_.kernels)
-      write_descriptor(kernel);
+    for (const ProgramKernel& kernel : program_.kernels) {
+      // .amdhsa_kernel is the one directive that doesn't read escapes in a name.
+      if (llvm::none_of(program_.symbols[kernel.symbol].name, needs_escape))
+        write_descriptor(kernel);
+      else
+        write_variable(program_.symbols[kernel.descriptor_symbol]);
+    }
     write_each(Form::variable, &AssemblyWriter::write_variable);
     write_each(Form::alias, &AssemblyWriter::write_alias);
     write_each(Form::undefined, &AssemblyWriter::write_binding);
@@ -55,6 +63,17 @@ public:
   }
 
 private:
+  // To the assembler, a section's name is a symbol too, "." is the current place, and ".L" begins a local label.
+  void check_names() const {
+    llvm::SmallDenseSet<llvm::StringRef, 16> taken{".", ".text", ".note", ".note.GNU-stack"};
+    for (const ProgramSymbol& symbol : program_.symbols)
+      if (!symbol.section.empty())
+        taken.insert(symbol.section);
+    for (const ProgramSymbol& symbol : program_.symbols)
+      if (taken.contains(symbol.name) || (symbol.name.starts_with(".L") && symbol.binding != STB_LOCAL))
+        refuse("the name '" + symbol.name + "' has another meaning in assembly; -filetype=obj can write it");
+  }
+
   void write_each(Form form, void (AssemblyWriter::*write)(const ProgramSymbol&)) {
     for (const ProgramSymbol& symbol : program_.symbols)
       if (symbol.form == form)
@@ -155,7 +174,8 @@ private:
     uint64_t position = 0;
     for (const CodeRelocation& relocation : variable.relocations) {
       write_data(variable.bytes, position, relocation.offset);
-      out_ << "\t.quad " << Name{program_.symbols[relocation.symbol].name} << Offset{relocation.addend} << '\n';
+      out_ << "\t.quad " << Name{program_.symbols[relocation.symbol].name}
+           << (relocation.type == R_AMDGPU_REL64 ? "@rel64" : "") << Offset{relocation.addend} << '\n';
       position = relocation.offset + sizeof(uint64_t);
     }
     write_data(variable.bytes, position, variable.size);

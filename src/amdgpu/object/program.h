@@ -51,6 +51,7 @@ struct ProgramSymbol {
 
 struct ProgramKernel {
   uint32_t symbol = 0;
+  uint32_t descriptor_symbol = 0;
   KernelDescriptor descriptor;
   // What the assembler computes the descriptor's register fields from.
   uint16_t next_free_vgpr = 0;
@@ -62,7 +63,7 @@ struct Program {
   TargetId target;
   unsigned version = 6;
   std::vector<ProgramSymbol> symbols; // relocations index this
-  std::vector<ProgramKernel> kernels; // their descriptors are among the symbols too
+  std::vector<ProgramKernel> kernels;
   ModuleMetadata metadata;
 };
 

@@ -15,9 +15,9 @@ void print_symbol_name(llvm::raw_ostream& out, llvm::StringRef name) {
   }
   out << '"';
   for (char c : name) {
-    if (c == '"' || c == '\\')
+    if (needs_escape(c))
       out << '\\';
-    out << c;
+    out << (c == '\n' ? 'n' : c);
   }
   out << '"';
 }

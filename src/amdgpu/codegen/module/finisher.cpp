@@ -172,13 +172,16 @@ private:
       program_.kernels.push_back(describe_kernel(compiled_, SymbolId(index), total));
       program_.metadata.kernels.push_back(kernel_metadata(compiled_, program_.kernels.back(), total));
     }
-    for (const ProgramKernel& kernel : program_.kernels)
+    for (ProgramKernel& kernel : program_.kernels)
       add_descriptor(kernel);
   }
 
-  void add_descriptor(const ProgramKernel& kernel) {
+  void add_descriptor(ProgramKernel& kernel) {
     constexpr unsigned position = KernelDescriptor::entry_offset_position;
     ProgramSymbol& code = program_.symbols[kernel.symbol];
+    // The distance from the descriptor to the code must be known when linking.
+    if (code.visibility == STV_DEFAULT)
+      code.visibility = STV_PROTECTED;
     ProgramSymbol descriptor{
         .name = code.name + ".kd",
         .form = Form::descriptor,
@@ -190,9 +193,7 @@ private:
         .bytes = kernel.descriptor.bytes(),
         .relocations = {{position, R_AMDGPU_REL64, kernel.symbol, position}},
     };
-    // The distance to the code must be known when linking. The assembler makes the same change.
-    if (code.visibility == STV_DEFAULT)
-      code.visibility = STV_PROTECTED;
+    kernel.descriptor_symbol = program_.symbols.size();
     program_.symbols.push_back(std::move(descriptor));
   }
 
