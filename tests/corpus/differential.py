@@ -2,8 +2,8 @@
 """Run the corpus's kernels as lanec compiles them and as llc -O2 does, on the same seeded inputs, and compare.
 
 Integers must be equal. Floats may differ by TOLERANCE, relative to the larger of the expected value and the median
-magnitude of what the kernel stored in that buffer. A kernel counts as compared only if llc's code runs without a fault
-and stores something other than NaN, for at least one seed.
+magnitude of what the kernel stored in that buffer. A kernel counts as compared only if it stores something other
+than NaN, for at least one seed. A fault is a failure, in llc's code too.
 """
 
 import sys
@@ -18,10 +18,22 @@ from harness.code_object import CodeObject
 from harness.runner import FAILED, Result
 from harness.simulator import simulate
 from harness.tools import Failure
-from kernel_inputs import make_inputs
+from kernel_inputs import make_inputs, read_source
 
 # By the size of the float. The IR lets a compiler choose where to fuse a multiply and an add, and how to divide.
 TOLERANCE = {2: 1e-2, 4: 1e-4, 8: 1e-11}
+# These kernels store float4s of which their source leaves some channels uninitialized.
+UNDEFINED_CHANNELS = {
+    "border_interpolate": [3],
+    "gauss_expand": [1, 2, 3],
+    "gauss_reduce": [1, 2, 3],
+    "laplacian_assemble": [1, 2, 3],
+    "lowlight": [3],
+    "passthrough_monochrome": [3],
+    "ppg_demosaic_green": [0, 2, 3],
+    "retouch_image_lab2rgb": [3],
+    "retouch_image_rgb2lab": [3],
+}
 REQUIRED_SHARE = 0.9
 IDENTICAL, CLOSE, NOT_COMPARED = "identical", "within tolerance", "not compared"
 
@@ -52,12 +64,16 @@ def compare_once(workspace, reference, candidate, inputs):
     """Return a status and a detail for one launch, or raise Failure."""
 
     def arrays(buffers):
-        return {position: np.frombuffer(data, inputs.element_types[position]) for position, data in buffers.items()}
+        typed = {at: np.frombuffer(data, inputs.element_types[at]).copy() for at, data in buffers.items()}
+        for array in typed.values():
+            for channel in UNDEFINED_CHANNELS.get(inputs.launch.kernel, []):
+                array[channel::4] = 0
+        return typed
 
     try:
         expected = arrays(simulate(workspace, reference, inputs.launch))
     except Failure as failure:
-        return NOT_COMPARED, f"llc's code: {failure}"
+        raise Failure(f"llc's code: {failure}") from None
     before = arrays({position: inputs.launch.arguments[position].data for position in expected})
     actual = arrays(simulate(workspace, candidate, inputs.launch))
     for position in expected:
@@ -77,7 +93,7 @@ def check(options, workspace, case):
     np.seterr(all="ignore")
     reference = workspace.compile("llc", case.subject)
     candidate = workspace.compile(options.compiler, case.subject)
-    source = case.subject.with_suffix(".cl").read_text()
+    source = read_source(case.subject.with_suffix(".cl"))
     described = CodeObject(reference)
     for kernel in described.kernels:
         if not runner.wants_part(options, kernel):

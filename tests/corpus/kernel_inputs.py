@@ -49,6 +49,13 @@ XTRANS = [
 ]
 BAYER_FILTERS = [0x94949494, 0x61616161, 0x49494949, 0x16161616]
 
+# The VNG demosaicer's tables. An offset is y << 16 | x.
+# Three neighbours (offset, weight, colour), three colours with their total weights, and the pixel's own colour.
+VNG_LOOKUP_ROW = [3, 1, 2, 0, 0x10000, 1, 1, 0x10001, 3, 2, 0, 2, 1, 1, 2, 3, 3] + [0] * 15
+# Eight gradients (two offsets, colour and weight, the gradient's number, -1), the end mark, and eight neighbours.
+VNG_PROGRAM = [word for n in range(8) for word in (n % 3, 0x10000 + n // 3, n % 4 << 16 | 2, n, -1)]
+VNG_PROGRAM += [(1 << 31) - 1] + [word for n in range(8) for word in (n % 2, 0x10000 * (n % 3), n % 4)]
+
 
 @dataclass(frozen=True)
 class Parameter:
@@ -155,6 +162,7 @@ RULES = [
     (r".*:allhex", integers(-1, 1)),
     (r".*:sgreen", one_of(2)),
     (r".*:dir", repeating(1, 0)),
+    (r"wavelets_reconstruct:variant", one_of(0, 1)),
     (r".*:blend_mode", integers(0, 0x29)),
     (r".*:(blendif|flags)", integers(0, (1 << 31) - 1)),
     (r"blendop_display_channel:mask_display", one_of(*range(8, 128, 8))),
@@ -168,7 +176,10 @@ RULES = [
     (r".*:[hv]meta", resampling_plan),
     (r".*:[hv](length|taps)", one_of(3)),
     (r".*:[hv]index", integers(0, HEIGHT - 1)),
-    (r"vng_lin_interpolate:lookup", one_of(1)),
+    (r"vng_lin_interpolate:lookup", repeating(*VNG_LOOKUP_ROW)),
+    (r"vng_interpolate:code", one_of(0)),
+    (r"vng_interpolate:ips", repeating(*VNG_PROGRAM)),
+    (r"markesteijn_.*:(maxval|homosum[12]?)", integers(0, 60)),
     # Geometry.
     (r"(lens_distort|rawoverexposed)_.*:pi", reals(3, 24)),
     (r".*:homograph", near(1, 0, 0, 0, 1, 0, 0, 0, 1)),
@@ -182,6 +193,13 @@ RULES = [
 ]
 
 
+def read_source(path):
+    """A module's source, after that of the other modules that it includes."""
+    text = path.read_text()
+    included = [path.with_name(name) for name in re.findall(r'#include "(\w+\.cl)"', text)]
+    return "".join(file.read_text() for file in included if file.exists()) + text
+
+
 def source_parameters(source, kernel):
     """The declarations between the kernel's parentheses, or none if a macro hides them."""
     source = re.sub(r"//[^\n]*|/\*.*?\*/", "", source, flags=re.S)
@@ -192,7 +210,7 @@ def source_parameters(source, kernel):
 def describe_parameter(argument, declaration):
     kinds = {"by_value": "value", "global_buffer": "buffer", "dynamic_shared_pointer": "local"}
     kind = "image" if "image2d_t" in declaration else kinds[argument[".value_kind"]]
-    type_name = re.match(r"\w+", argument[".type_name"])[0]
+    type_name = re.match(r"(?:const |__global )*(\w+)", argument[".type_name"].replace("unsigned ", "u"))[1]
     # What has no built-in type is an enumeration by value, or a structure that is mostly floating point.
     stand_in = "int" if kind == "value" else "double" if type_name == "cdouble_t" else "float"
     name = re.findall(r"[A-Za-z_]\w*", declaration or "unnamed")[-1]
