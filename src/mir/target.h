@@ -45,6 +45,7 @@ public:
   llvm::ArrayRef<const char*> relocation_names; // of Operand::relocation; entry 0 stands for none
 
   unsigned optimization_level = 2;
+  bool checks_allocation = false;    // --verify
   bool contracts_everywhere = false; // -fp-contract=fast
   uint8_t kernel_argument_space = 0;
   uint8_t stack_space = 0;

@@ -1,0 +1,1 @@
+lanec_library(analysis USES lanec_mir)

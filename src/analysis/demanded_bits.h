@@ -1,0 +1,11 @@
+// Which bits of each value can make a difference.
+#pragma once
+
+#include "mir/function.h"
+
+namespace lanec::analysis {
+
+// Needs: generic code in reverse postorder. All bits count of what a phi reads.
+Table<mir::ValueId, uint64_t> demanded_bits(const mir::Function& function);
+
+} // namespace lanec::analysis

@@ -1,0 +1,394 @@
+// Addresses, stack objects, loads, stores, atomics and fences, with their memory operands.
+#include "import/body/translator.h"
+
+#include "mir/atomics.h"
+#include "mir/module.h"
+#include "support/error.h"
+
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/ConstantRange.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/GetElementPtrTypeIterator.h>
+#include <llvm/IR/MemoryModelRelaxationAnnotations.h>
+
+namespace lanec::import {
+
+using namespace mir;
+
+namespace {
+
+constexpr uint64_t largest_stack_object = 1 << 30;
+
+Ordering ordering_of(llvm::AtomicOrdering ordering) {
+  switch (ordering) {
+  case llvm::AtomicOrdering::NotAtomic: return Ordering::none;
+  case llvm::AtomicOrdering::Unordered: return Ordering::unordered;
+  case llvm::AtomicOrdering::Monotonic: return Ordering::monotonic;
+  case llvm::AtomicOrdering::Acquire: return Ordering::acquire;
+  case llvm::AtomicOrdering::Release: return Ordering::release;
+  case llvm::AtomicOrdering::AcquireRelease: return Ordering::acquire_release;
+  default: return Ordering::sequential;
+  }
+}
+
+AtomicOperation operation_of(llvm::AtomicRMWInst::BinOp operation) {
+  using From = llvm::AtomicRMWInst;
+  using enum AtomicOperation;
+  constexpr std::pair<From::BinOp, AtomicOperation> table[] = {
+      {From::Xchg, exchange}, {From::Add, add}, {From::Sub, sub}, {From::And, and_}, {From::Nand, nand},
+      {From::Or, or_}, {From::Xor, xor_}, {From::Max, smax}, {From::Min, smin}, {From::UMax, umax},
+      {From::UMin, umin}, {From::FAdd, fadd}, {From::FSub, fsub}, {From::FMax, fmax}, {From::FMin, fmin},
+      {From::FMaximum, fmaximum}, {From::FMinimum, fminimum}, {From::UIncWrap, increment_wrap},
+      {From::UDecWrap, decrement_wrap}, {From::USubCond, sub_if_enough}, {From::USubSat, sub_saturate},
+  };
+  for (auto [from, to] : table)
+    if (from == operation)
+      return to;
+  refuse("atomicrmw " + From::getOperationName(operation) + " is not supported");
+}
+
+// What the metadata of a read-modify-write promises about its memory.
+uint16_t atomic_promises(const llvm::Instruction& instruction, unsigned stack_space) {
+  uint16_t flags = 0;
+  flags |= instruction.hasMetadata("amdgpu.no.fine.grained.memory") ? MemoryOperand::not_fine_grained : 0;
+  flags |= instruction.hasMetadata("amdgpu.no.remote.memory") ? MemoryOperand::not_remote : 0;
+  flags |= instruction.hasMetadata("amdgpu.ignore.denormal.mode") ? MemoryOperand::any_denormal_mode : 0;
+  if (const llvm::MDNode* excluded = instruction.getMetadata(llvm::LLVMContext::MD_noalias_addrspace)) {
+    for (unsigned index = 0; index + 1 < excluded->getNumOperands(); index += 2) {
+      auto bound = [&](unsigned which) {
+        return llvm::mdconst::extract<llvm::ConstantInt>(excluded->getOperand(which))->getZExtValue();
+      };
+      if (bound(index) <= stack_space && stack_space < bound(index + 1))
+        flags |= MemoryOperand::not_private;
+    }
+  }
+  return flags;
+}
+
+void check_atomic_access(const MemoryOperand& memory, unsigned bits) {
+  if (bits > 64)
+    refuse("atomic accesses of more than 64 bits are not supported");
+  if (memory.alignment.value() * 8 < bits)
+    refuse("an atomic access is aligned to less than its size");
+}
+
+} // namespace
+
+Translation Translator::element_address(const llvm::GEPOperator& operation) {
+  Shape form = shape(&operation);
+  if (form.limbs() > 1)
+    refuse("arithmetic on buffer pointers is not supported");
+  Translation base = translation_of(operation.getPointerOperand());
+  OperandList addresses(base.parts);
+  addresses.resize(form.length, addresses[0]);
+
+  // The constant terms are added last, where an access can fold them. The promises of `inbounds` are about the partial
+  // sums in their own order, so they hold only where there is one term.
+  uint16_t flags = operation.hasNoUnsignedWrap() ? no_unsigned_wrap : 0;
+  uint16_t one_term_flags = flags | (operation.isInBounds() ? in_bounds : 0);
+  uint64_t constant = 0;
+  bool is_constant = true;
+  for (auto step = llvm::gep_type_begin(operation); step != llvm::gep_type_end(operation); ++step) {
+    if (llvm::StructType* structure = step.getStructTypeOrNull()) {
+      uint64_t field = llvm::cast<llvm::Constant>(step.getOperand())->getUniqueInteger().getZExtValue();
+      constant += layout_.getStructLayout(structure)->getElementOffset(field);
+      continue;
+    }
+    llvm::TypeSize stride = step.getSequentialElementStride(layout_);
+    if (stride.isScalable())
+      refuse("scalable vectors are not supported");
+    if (const auto* index = llvm::dyn_cast<llvm::ConstantInt>(step.getOperand())) {
+      constant += index->getValue().sextOrTrunc(64).getZExtValue() * stride;
+      continue;
+    }
+    is_constant = false;
+    Shape index_form = shape(step.getOperand());
+    Parts indices = get(step.getOperand());
+    for (unsigned lane = 0; lane < form.length; ++lane) {
+      Parts index = index_form.element(indices, lane % index_form.length);
+      Operand term = integers_.resize(to_integer(builder_, index, index_form.element_bits), form.element_bits, true).limbs[0];
+      if (stride != 1)
+        term = llvm::isPowerOf2_64(stride) && llvm::Log2_64(stride) < form.element_bits
+                   ? builder_.binary(Op::shl, term, i32(llvm::Log2_64(stride)), flags)
+                   : builder_.binary(Op::mul, term, Operand::constant(term.type, stride), flags);
+      addresses[lane] = builder_.binary(Op::add, addresses[lane], term, flags);
+    }
+  }
+  if (constant != 0)
+    for (Operand& address : addresses)
+      address = builder_.binary(Op::add, address, Operand::constant(address.type, constant),
+                                is_constant ? one_term_flags : flags);
+
+  Provenance provenance = base.provenance;
+  provenance.is_offset_known &= is_constant;
+  provenance.offset = llvm::SignExtend64(provenance.offset + constant, form.element_bits);
+  return {keep(addresses), provenance};
+}
+
+Translator::Place Translator::new_slot(uint64_t size, llvm::Align alignment) {
+  if (size > largest_stack_object)
+    refuse("a stack object of " + llvm::Twine(size) + " bytes is too large");
+  SlotId slot = function_.slots.add({.size = static_cast<uint32_t>(size), .alignment = alignment});
+  uint8_t space = function_.target->stack_space;
+  return {builder_.apply(Op::address, integer_type(layout_.getPointerSizeInBits(space)), Operand::of(slot)),
+          {.object = slot.index,
+           .flags = MemoryOperand::offset_known,
+           .object_kind = ObjectKind::slot,
+           .address_space = space,
+           .alignment = alignment}};
+}
+
+Translation Translator::allocate(const llvm::AllocaInst& instruction) {
+  std::optional<llvm::TypeSize> size = instruction.getAllocationSize(layout_);
+  if (!instruction.isStaticAlloca() || !size || size->isScalable())
+    refuse("an alloca of variable size, or outside the entry block, is not supported");
+  if (instruction.getAddressSpace() != function_.target->stack_space)
+    refuse("an alloca must be in address space " + llvm::Twine(unsigned{function_.target->stack_space}));
+  Place place = new_slot(*size, instruction.getAlign());
+  return {keep(place.address), {0, place.memory.object, ObjectKind::slot, true}};
+}
+
+uint64_t Translator::alias_scope_bits(const llvm::MDNode* list, bool must_be_complete) {
+  if (!list)
+    return 0;
+  uint64_t bits = 0;
+  for (const llvm::MDOperand& operand : list->operands()) {
+    const auto* scope = llvm::cast<llvm::MDNode>(operand);
+    size_t number = llvm::find(alias_scopes_, scope) - alias_scopes_.begin();
+    if (number == 64) {
+      if (must_be_complete)
+        return 0;
+      continue;
+    }
+    if (number == alias_scopes_.size()) {
+      alias_scopes_.push_back(scope);
+      const llvm::Metadata* domain = scope->getOperand(1);
+      size_t domain_number = llvm::find(alias_domains_, domain) - alias_domains_.begin();
+      if (domain_number == alias_domains_.size()) {
+        alias_domains_.push_back(domain);
+        function_.alias_domains.push_back(0);
+      }
+      function_.alias_domains[domain_number] |= uint64_t{1} << number;
+    }
+    bits |= uint64_t{1} << number;
+  }
+  return bits;
+}
+
+Translator::Place Translator::place_of(const llvm::Value* pointer, llvm::Align alignment, const llvm::Instruction& user) {
+  auto [parts, provenance] = translation_of(pointer);
+  unsigned space = pointer->getType()->getPointerAddressSpace();
+  if (parts.size() > 1 || space > 15)
+    refuse("accesses to address space " + llvm::Twine(space) + " are not supported");
+  MemoryOperand memory{.object = provenance.object,
+                       .object_kind = provenance.kind,
+                       .address_space = static_cast<uint8_t>(space),
+                       .alignment = alignment};
+  if (provenance.is_offset_known) {
+    memory.offset = provenance.offset;
+    memory.flags |= MemoryOperand::offset_known;
+  }
+  if (user.isVolatile())
+    memory.flags |= MemoryOperand::is_volatile;
+  if (user.hasMetadataOtherThanDebugLoc()) {
+    if (user.hasMetadata(llvm::LLVMContext::MD_nontemporal))
+      memory.flags |= MemoryOperand::non_temporal;
+    memory.alias_scopes = alias_scope_bits(user.getMetadata(llvm::LLVMContext::MD_alias_scope), true);
+    memory.no_alias_scopes = alias_scope_bits(user.getMetadata(llvm::LLVMContext::MD_noalias), false);
+  }
+  return {parts[0], memory};
+}
+
+void Translator::set_ordering(MemoryOperand& memory, llvm::AtomicOrdering ordering, llvm::SyncScope::ID scope) const {
+  memory.ordering = ordering_of(ordering);
+  if (!memory.is_atomic())
+    return;
+  llvm::StringRef full_name = source_.getContext().getSyncScopeName(scope).value_or("?");
+  llvm::StringRef name = full_name;
+  if (name.consume_back(name == "one-as" ? "one-as" : "-one-as"))
+    memory.flags |= MemoryOperand::one_address_space;
+  std::optional<Scope> found = llvm::StringSwitch<std::optional<Scope>>(name)
+                                   .Case("singlethread", Scope::single_thread)
+                                   .Case("wavefront", Scope::wavefront)
+                                   .Case("workgroup", Scope::workgroup)
+                                   .Case("cluster", Scope::cluster)
+                                   .Case("agent", Scope::agent)
+                                   .Case("", Scope::system)
+                                   .Default(std::nullopt);
+  if (!found)
+    refuse("unknown synchronization scope '" + full_name + "'");
+  memory.scope = *found;
+}
+
+Translator::Place Translator::advanced(const Place& place, uint64_t bytes) {
+  auto distance = static_cast<int64_t>(bytes);
+  return {builder_.offset(place.address, distance), place.memory.part(distance, place.memory.size)};
+}
+
+void Translator::access(Op opcode, const Place& place, unsigned bytes, Parts data) {
+  MemoryOperand memory = place.memory;
+  memory.size = bytes;
+  memory.flags |= opcode == Op::load ? MemoryOperand::load : MemoryOperand::store;
+  if (opcode == Op::load) {
+    builder_.emit(opcode, data, place.address, memory);
+    return;
+  }
+  OperandList sources{place.address};
+  llvm::append_range(sources, data);
+  builder_.emit(opcode, {}, sources, memory);
+}
+
+OperandList Translator::load(const Place& place, const Shape& shape) {
+  unsigned bytes = llvm::divideCeil(shape.bits(), 8);
+  OperandList values;
+  for (unsigned index = 0; index < (shape.fills_registers() ? shape.part_count() : bytes / 4); ++index)
+    values.push_back(function_.new_value(shape.fills_registers() ? shape.part_type : Type::i32));
+  if (!values.empty())
+    access(Op::load, place, bytes & ~3U, values);
+  if (shape.fills_registers())
+    return values;
+
+  auto load_short = [&](unsigned start, unsigned size) {
+    Operand value = function_.new_value(Type::i32);
+    access(Op::load, advanced(place, start), size, value);
+    return value;
+  };
+  if (bytes % 4 != 0)
+    values.push_back(load_short(bytes & ~3U, std::min(bytes % 4, 2U)));
+  if (bytes % 4 == 3)
+    values.back() = builder_.pack(values.back(), load_short(bytes - 1, 1));
+  return from_words(builder_, values, shape);
+}
+
+void Translator::store(const Place& place, const Shape& shape, Parts parts) {
+  unsigned bytes = llvm::divideCeil(shape.bits(), 8);
+  if (shape.fills_registers())
+    return access(Op::store, place, bytes, parts);
+  OperandList words = to_words(builder_, parts, shape);
+  if (shape.bits() % 8 != 0)
+    words.back() = builder_.extend_in_place(words.back(), shape.bits() % 32, false);
+  if (bytes >= 4)
+    access(Op::store, place, bytes & ~3U, Parts(words).take_front(bytes / 4));
+  if (bytes % 4 != 0)
+    access(Op::store, advanced(place, bytes & ~3U), std::min(bytes % 4, 2U), words.back());
+  if (bytes % 4 == 3) {
+    Operand last_byte = builder_.lshr(words.back(), 16);
+    access(Op::store, advanced(place, bytes - 1), 1, last_byte);
+  }
+}
+
+OperandList Translator::load(const Place& place, llvm::Type* type) {
+  if (!type->isAggregateType())
+    return load(place, shape_of(type, layout_));
+  OperandList parts;
+  for (const Leaf& leaf : leaves_of(type, layout_))
+    parts.append(load(advanced(place, leaf.offset), leaf.shape));
+  return parts;
+}
+
+void Translator::store(const Place& place, llvm::Type* type, Parts parts) {
+  for (const Leaf& leaf : leaves_of(type, layout_))
+    store(advanced(place, leaf.offset), leaf.shape, take(parts, leaf.shape.part_count()));
+}
+
+OperandList Translator::translate_load(const llvm::LoadInst& instruction) {
+  Place place = place_of(instruction.getPointerOperand(), instruction.getAlign(), instruction);
+  MemoryOperand& memory = place.memory;
+  set_ordering(memory, instruction.getOrdering(), instruction.getSyncScopeID());
+  if (memory.is_atomic())
+    check_atomic_access(memory, shape(&instruction).bits());
+  bool is_constant = memory.object_kind == ObjectKind::symbol && function_.module->symbols[SymbolId(memory.object)].is_constant;
+  if (is_constant || memory.object_kind == ObjectKind::kernel_arguments ||
+      function_.target->is_read_only_space(memory.address_space) ||
+      instruction.hasMetadata(llvm::LLVMContext::MD_invariant_load))
+    memory.flags |= MemoryOperand::invariant;
+  const llvm::MDNode* range = instruction.getMetadata(llvm::LLVMContext::MD_range);
+  if (range && instruction.getType()->isIntegerTy()) {
+    unsigned bits = instruction.getType()->getIntegerBitWidth();
+    if (bits >= 8 && bits <= 64 && llvm::isPowerOf2_32(bits))
+      memory.maximum = llvm::getConstantRangeFromMetadata(*range).getUnsignedMax().getZExtValue();
+  }
+  return load(place, instruction.getType());
+}
+
+void Translator::translate_store(const llvm::StoreInst& instruction) {
+  const llvm::Value* value = instruction.getValueOperand();
+  Place place = place_of(instruction.getPointerOperand(), instruction.getAlign(), instruction);
+  set_ordering(place.memory, instruction.getOrdering(), instruction.getSyncScopeID());
+  if (place.memory.is_atomic())
+    check_atomic_access(place.memory, shape(value).bits());
+  store(place, value->getType(), get(value));
+}
+
+Translator::Place Translator::place_of_update(const llvm::Instruction& instruction, llvm::Align alignment,
+                                              const Shape& shape) {
+  Place place = place_of(instruction.getOperand(0), alignment, instruction);
+  check_atomic_access(place.memory, shape.bits());
+  place.memory.size = shape.bits() / 8;
+  place.memory.flags |= MemoryOperand::load | MemoryOperand::store;
+  place.memory.flags |= atomic_promises(instruction, function_.target->stack_space);
+  return place;
+}
+
+OperandList Translator::translate_atomic(const llvm::AtomicRMWInst& instruction) {
+  Shape form = shape(&instruction);
+  Place place = place_of_update(instruction, instruction.getAlign(), form);
+  set_ordering(place.memory, instruction.getOrdering(), instruction.getSyncScopeID());
+  Parts value = get(instruction.getValOperand());
+  if (form.length > 1 || (form.is_bfloat && instruction.isFloatingPointOperation()))
+    return update_in_loop(instruction, place, value);
+  Operand old = function_.new_value(form.part_type);
+  builder_.emit(Op::atomic, old, {place.address, value[0]}, place.memory).immediate =
+      static_cast<int32_t>(operation_of(instruction.getOperation()));
+  return {old};
+}
+
+// A floating-point update of a vector or a bfloat, which are not types of the machine IR.
+OperandList Translator::update_in_loop(const llvm::AtomicRMWInst& instruction, const Place& place, Parts value) {
+  Shape form = shape(&instruction);
+  Op opcode = opcode_of(operation_of(instruction.getOperation()));
+  auto split = [&](Operand bits) {
+    OperandList words{bits};
+    if (bits.width() == 64)
+      words = {builder_.low(bits), builder_.high(bits)};
+    return from_words(builder_, words, form);
+  };
+  Operand old = update_with_compare_exchange(builder_, place.address, place.memory, [&](Operand bits) {
+    OperandList elements = split(bits);
+    for (auto [element, other] : llvm::zip(elements, value)) {
+      Operand left = widen(element, form);
+      element = narrow(builder_.binary(opcode, left, widen(other, form)), form);
+    }
+    OperandList words = to_words(builder_, elements, form);
+    return words.size() == 2 ? builder_.join(words[0], words[1]) : words[0];
+  });
+  return split(old);
+}
+
+OperandList Translator::translate_compare_exchange(const llvm::AtomicCmpXchgInst& instruction) {
+  Shape form = shape(instruction.getCompareOperand());
+  Place place = place_of_update(instruction, instruction.getAlign(), form);
+  set_ordering(place.memory, instruction.getSuccessOrdering(), instruction.getSyncScopeID());
+  place.memory.failure_ordering = ordering_of(instruction.getFailureOrdering());
+  Operand expected = get_one(instruction.getCompareOperand());
+  Operand old = function_.new_value(form.part_type);
+  builder_.emit(Op::compare_exchange, old, {place.address, expected, get_one(instruction.getNewValOperand())}, place.memory);
+  return {old, integers_.compare(Predicate::eq, {{old}, form.bits()}, {{expected}, form.bits()})};
+}
+
+void Translator::translate_fence(const llvm::FenceInst& instruction) {
+  MemoryOperand memory;
+  set_ordering(memory, instruction.getOrdering(), instruction.getSyncScopeID());
+  constexpr unsigned global_space = 1;
+  constexpr unsigned local_space = 3;
+  for (const auto& [prefix, space] : llvm::MMRAMetadata(instruction)) {
+    if (prefix != "amdgpu-synchronize-as" && prefix != "amdgpu-as")
+      continue;
+    if (space != "global" && space != "local")
+      refuse("a fence names the unknown address space '" + space + "'");
+    memory.fenced_spaces |= 1U << (space == "global" ? global_space : local_space);
+  }
+  builder_.emit(Op::fence, {}, {}, memory);
+}
+
+} // namespace lanec::import

@@ -1,0 +1,138 @@
+#include "mir/edges.h"
+
+#include "mir/builder.h"
+
+#include <llvm/ADT/DenseSet.h>
+
+namespace lanec::mir {
+namespace {
+
+void replace_first(BlockList& blocks, BlockId from, BlockId to) {
+  *llvm::find(blocks, from) = to;
+}
+
+// Drops the logical predecessors of a block for which `is_removed(index)` holds, and their sources in its phis.
+void remove_predecessors(Function& function, BlockId block, auto is_removed) {
+  BlockList& predecessors = function[block].logical.predecessors;
+  std::span<const InstructionId> phis = phis_of(function, block);
+  size_t kept = 0;
+  for (size_t index = 0; index < predecessors.size(); ++index) {
+    if (is_removed(index))
+      continue;
+    if (kept != index)
+      for (InstructionId id : phis)
+        function[id].source(kept) = function[id].source(index);
+    predecessors[kept++] = predecessors[index];
+  }
+  if (kept == predecessors.size())
+    return;
+  predecessors.truncate(kept);
+  for (InstructionId id : phis)
+    function[id].operand_count = 1 + kept;
+}
+
+void renumber(BlockList& blocks, const Table<BlockId, BlockId>& new_id) {
+  for (BlockId& block : blocks)
+    block = new_id[block];
+  llvm::erase(blocks, BlockId());
+}
+
+} // namespace
+
+void add_edge(Function& function, EdgeKind kind, BlockId from, BlockId to) {
+  function[from].edges(kind).successors.push_back(to);
+  function[to].edges(kind).predecessors.push_back(from);
+}
+
+void remove_edge(Function& function, BlockId from, BlockId to) {
+  BlockList& successors = function[from].logical.successors;
+  successors.erase(llvm::find(successors, to));
+  size_t place = index_of(function[to].logical.predecessors, from);
+  remove_predecessors(function, to, [&](size_t index) { return index == place; });
+}
+
+BlockId split_edge(Function& function, EdgeKind kind, BlockId from, BlockId to) {
+  BlockId middle = function.new_block();
+  replace_first(function[from].edges(kind).successors, to, middle);
+  replace_first(function[to].edges(kind).predecessors, from, middle);
+  function[middle].edges(kind) = {{from}, {to}};
+  if (function.phase == Phase::generic) {
+    Builder(function, middle).emit(Op::jump, {}, {});
+    return middle;
+  }
+  Builder(function, middle).emit(Op::jump, {}, Operand::of(to));
+  for (InstructionId id : llvm::drop_begin(function[from].instructions, terminator_index(function, from)))
+    for (Operand& source : function[id].sources())
+      if (source.same_as(Operand::of(to)))
+        source = Operand::of(middle);
+  return middle;
+}
+
+BlockId merge_edges(Function& function, llvm::ArrayRef<BlockId> sources, BlockId target) {
+  BlockId merged = function.new_block();
+  BlockList& predecessors = function[target].logical.predecessors;
+  llvm::SmallDenseSet<uint32_t, 8> chosen;
+  for (BlockId source : sources)
+    chosen.insert(source.index);
+  auto is_chosen = [&](size_t index) { return chosen.contains(predecessors[index].index); };
+
+  Builder builder(function, merged);
+  OperandList results;
+  for (InstructionId id : phis_of(function, target)) {
+    OperandList incoming;
+    for (size_t index = 0; index < predecessors.size(); ++index)
+      if (is_chosen(index))
+        incoming.push_back(function[id].source(index));
+    bool all_same = llvm::all_of(incoming, [&](const Operand& other) { return other.same_as(incoming[0]); });
+    results.push_back(all_same ? incoming[0] : builder.apply(Op::phi, function[id].result().type, incoming));
+  }
+  for (size_t index = 0; index < predecessors.size(); ++index) {
+    if (!is_chosen(index))
+      continue;
+    function[merged].logical.predecessors.push_back(predecessors[index]);
+    replace_first(function[predecessors[index]].logical.successors, target, merged);
+  }
+  remove_predecessors(function, target, is_chosen);
+
+  builder.jump(target);
+  for (auto [id, result] : llvm::zip(phis_of(function, target), results)) {
+    OperandList incoming(array_of(function[id].sources()));
+    incoming.push_back(result);
+    function.set_sources(function[id], incoming);
+  }
+  return merged;
+}
+
+void move_successors(Function& function, BlockId from, BlockId to) {
+  BlockList successors = std::exchange(function[from].logical.successors, {});
+  for (BlockId successor : successors)
+    replace_first(function[successor].logical.predecessors, from, to);
+  function[to].logical.successors = std::move(successors);
+}
+
+void reorder_blocks(Function& function, llvm::ArrayRef<BlockId> order) {
+  if (order.size() == function.blocks.size() && llvm::is_sorted(order))
+    return;
+  Table<BlockId, BlockId> new_id(function.blocks.size());
+  for (size_t position = 0; position < order.size(); ++position)
+    new_id[order[position]] = BlockId(position);
+
+  Table<BlockId, Block> blocks;
+  blocks.reserve(order.size());
+  for (BlockId old_id : order) {
+    Block& block = function[old_id];
+    remove_predecessors(function, old_id, [&](size_t index) { return !new_id[block.logical.predecessors[index]]; });
+    for (Edges* edges : {&block.logical, &block.linear}) {
+      renumber(edges->predecessors, new_id);
+      renumber(edges->successors, new_id);
+    }
+    for (InstructionId id : llvm::drop_begin(block.instructions, terminator_index(function, old_id)))
+      for (Operand& source : function[id].sources())
+        if (source.kind == Operand::Kind::block)
+          source = Operand::of(new_id[source.block()]);
+    blocks.add(std::move(block));
+  }
+  function.blocks = std::move(blocks);
+}
+
+} // namespace lanec::mir

@@ -1,0 +1,1 @@
+lanec_library(regalloc USES lanec_mir)

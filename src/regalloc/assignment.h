@@ -1,0 +1,67 @@
+// What the scan leaves for the steps after it. Operands keep their values, and have their registers in `reg`.
+#pragma once
+
+#include "regalloc/register_file.h"
+
+namespace lanec::regalloc {
+
+struct Resident {
+  mir::ValueId value;
+  uint32_t reg;
+};
+
+// The moves along one edge, which are not in any block yet.
+struct EdgeCode {
+  mir::BlockId from;
+  size_t successor;
+  llvm::SmallVector<mir::InstructionId, 2> instructions;
+  RegisterSet written;
+  bool writes_memory = false;
+};
+
+class Assignment {
+public:
+  explicit Assignment(const Liveness& liveness)
+      : liveness_(liveness), function_(liveness.function), borders_(function_.blocks.size()) {}
+
+  // The values in registers where a block starts, its phis among them, and where it ends. All others are in their slots.
+  llvm::ArrayRef<Resident> at_start(mir::BlockId block) const { return residents(borders_[block].start); }
+  llvm::ArrayRef<Resident> at_end(mir::BlockId block) const { return residents(borders_[block].end); }
+  void record(mir::BlockId block, bool is_start, const RegisterFile& file);
+
+  // The constant that a value is, if it is one: it is made again, not stored.
+  const mir::Operand* constant_of(mir::ValueId value) const;
+  // Each stored value has a slot of its own until the slots are shared out.
+  mir::SlotId slot_of(mir::ValueId value);
+  mir::SlotId new_slot();
+  bool has_slot(mir::ValueId value) const { return slots_.contains(value) && slots_[value]; }
+
+  mir::Operand physical(unsigned reg) const { return mir::Operand::physical(liveness_.first_register + reg); }
+  mir::InstructionId copy(unsigned reg, const mir::Operand& source);
+  mir::InstructionId spill(mir::SlotId slot, unsigned reg);
+  mir::InstructionId reload(unsigned reg, mir::SlotId slot);
+  // Brings back a value that is in no register.
+  mir::InstructionId restore(unsigned reg, mir::ValueId value);
+
+  std::vector<mir::ValueId> stored_values;
+  std::vector<EdgeCode> edge_code;
+
+private:
+  struct Range {
+    uint32_t first = 0;
+    uint32_t count = 0;
+  };
+  struct Borders {
+    Range start;
+    Range end;
+  };
+  llvm::ArrayRef<Resident> residents(Range range) const { return llvm::ArrayRef(residents_).slice(range.first, range.count); }
+
+  const Liveness& liveness_;
+  mir::Function& function_;
+  Table<mir::BlockId, Borders> borders_;
+  std::vector<Resident> residents_;
+  Table<mir::ValueId, mir::SlotId> slots_;
+};
+
+} // namespace lanec::regalloc

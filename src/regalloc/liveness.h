@@ -1,0 +1,83 @@
+// Where the values of one bank live.
+#pragma once
+
+#include "mir/function.h"
+
+namespace lanec::regalloc {
+
+// An instruction reads at an even position, and writes at the odd one after it. Phis write where their block starts,
+// and read where their predecessors' last instructions do.
+using Position = uint32_t;
+inline constexpr Position never = UINT32_MAX;
+
+// From the definition to just after the last place where the value is needed, in the order of the blocks.
+struct Lifetime {
+  Position start = never;
+  Position end = 0;
+  mir::BlockId block;
+};
+
+// Also sets Operand::last_use.
+class Liveness {
+public:
+  Liveness(mir::Function& function, uint8_t bank);
+
+  mir::Function& function;
+  uint8_t bank;
+  mir::EdgeKind kind;
+  mir::Register first_register;
+  Table<mir::ValueId, Lifetime> lifetimes;
+  Table<mir::BlockId, uint32_t> pressure; // the most values alive at once
+  uint32_t highest_pressure = 0;
+
+  bool is_tracked(const mir::Operand& operand) const { return operand.bank == bank && operand.is_value(); }
+  const mir::Edges& edges(mir::BlockId block) const { return function[block].edges(kind); }
+  Position start_of(mir::BlockId block) const { return starts_[block.index]; }
+  Position end_of(mir::BlockId block) const { return starts_[block.index + 1]; }
+
+  // In increasing order. Phis of the block are not among them.
+  llvm::ArrayRef<mir::ValueId> live_in(mir::BlockId block) const {
+    return {live_in_.data() + first_live_in_[block.index], live_in_.data() + first_live_in_[block.index + 1]};
+  }
+  // The first use at or after a position, or `never`.
+  Position next_use(mir::ValueId value, Position from) const;
+  bool is_live_at(mir::ValueId value, Position position, mir::BlockId block) const;
+  bool has_call_within(Position start, Position end) const;
+
+  // Calls `visit(phi, source)` for the phis of this bank at the end of an edge.
+  void for_each_phi_source(mir::BlockId from, mir::BlockId to, auto visit) const {
+    const mir::BlockList& predecessors = edges(to).predecessors;
+    size_t edge = predecessors.size();
+    for (mir::InstructionId id : function[to].instructions) {
+      const mir::Instruction& phi = function[id];
+      if (!phi.is_phi())
+        break;
+      if (edge == predecessors.size())
+        edge = llvm::find(predecessors, from) - predecessors.begin();
+      if (is_tracked(phi.result()))
+        visit(phi, phi.source(edge));
+    }
+  }
+
+private:
+  struct Use {
+    Position position;
+    mir::BlockId block;
+  };
+
+  llvm::ArrayRef<Use> uses(mir::ValueId value) const {
+    return {uses_.data() + first_use_[value.index], uses_.data() + first_use_[value.index + 1]};
+  }
+  void number();
+  void find_live_ins();
+  void mark_last_uses(mir::BlockId block, Table<mir::ValueId, mir::BlockId>& alive_in);
+
+  std::vector<Position> starts_;
+  std::vector<Position> calls_;
+  std::vector<uint32_t> first_use_;
+  std::vector<Use> uses_;
+  std::vector<uint32_t> first_live_in_;
+  std::vector<mir::ValueId> live_in_;
+};
+
+} // namespace lanec::regalloc

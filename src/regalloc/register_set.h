@@ -1,0 +1,81 @@
+// A set of the registers of one bank, counted from its first.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+
+namespace lanec::regalloc {
+
+class RegisterSet {
+public:
+  static constexpr unsigned capacity = 256;
+
+  static constexpr RegisterSet range(unsigned first, unsigned count) {
+    RegisterSet set;
+    for (unsigned word = 0; word < word_count; ++word)
+      set.words_[word] = bits_below(first + count, word) & ~bits_below(first, word);
+    return set;
+  }
+
+  constexpr bool contains(unsigned reg) const { return reg < capacity && (words_[reg / 64] >> (reg % 64) & 1) != 0; }
+  constexpr void insert(unsigned reg) { words_[reg / 64] |= uint64_t{1} << (reg % 64); }
+  constexpr void erase(unsigned reg) { words_[reg / 64] &= ~(uint64_t{1} << (reg % 64)); }
+  constexpr bool empty() const { return (words_[0] | words_[1] | words_[2] | words_[3]) == 0; }
+
+  constexpr unsigned size() const {
+    unsigned count = 0;
+    for (uint64_t word : words_)
+      count += std::popcount(word);
+    return count;
+  }
+
+  // The lowest member that is at least `from`, or `capacity`.
+  constexpr unsigned next(unsigned from = 0) const {
+    for (unsigned word = from / 64; word < word_count; ++word)
+      if (uint64_t bits = words_[word] & ~bits_below(from, word))
+        return word * 64 + std::countr_zero(bits);
+    return capacity;
+  }
+
+  // One more than the highest member.
+  constexpr unsigned bound() const {
+    for (unsigned word = word_count; word-- > 0;)
+      if (words_[word] != 0)
+        return word * 64 + std::bit_width(words_[word]);
+    return 0;
+  }
+
+  constexpr RegisterSet operator&(RegisterSet other) const { return combine(other, [](uint64_t a, uint64_t b) { return a & b; }); }
+  constexpr RegisterSet operator|(RegisterSet other) const { return combine(other, [](uint64_t a, uint64_t b) { return a | b; }); }
+  constexpr RegisterSet operator-(RegisterSet other) const { return combine(other, [](uint64_t a, uint64_t b) { return a & ~b; }); }
+
+  struct Iterator {
+    const RegisterSet* set;
+    unsigned reg;
+    constexpr unsigned operator*() const { return reg; }
+    constexpr void operator++() { reg = set->next(reg + 1); }
+    constexpr bool operator==(const Iterator&) const = default;
+  };
+  constexpr Iterator begin() const { return {this, next()}; }
+  constexpr Iterator end() const { return {this, capacity}; }
+
+private:
+  static constexpr unsigned word_count = capacity / 64;
+
+  static constexpr uint64_t bits_below(unsigned reg, unsigned word) {
+    if (reg <= word * 64)
+      return 0;
+    return reg >= (word + 1) * 64 ? ~uint64_t{0} : (uint64_t{1} << (reg % 64)) - 1;
+  }
+
+  constexpr RegisterSet combine(RegisterSet other, auto operation) const {
+    for (unsigned word = 0; word < word_count; ++word)
+      other.words_[word] = operation(words_[word], other.words_[word]);
+    return other;
+  }
+
+  std::array<uint64_t, word_count> words_{};
+};
+
+} // namespace lanec::regalloc

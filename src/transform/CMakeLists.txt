@@ -1,0 +1,1 @@
+lanec_library(transform USES lanec_analysis)
