@@ -32,12 +32,6 @@ private:
   enum class Kind : uint8_t { none, scalar, vector };
   using Registers = std::bitset<register_code_count>;
 
-  static void add(Registers& set, std::span<const mir::Operand> operands) {
-    for (const mir::Operand& operand : operands)
-      for (unsigned unit = 0; operand.is_physical() && unit < operand.units; ++unit)
-        set.set(operand.reg + unit);
-  }
-
   void visit(const mir::Instruction& instruction) {
     const OpcodeInfo& row = row_of(instruction);
     Kind kind = row.format == Format::smem ? Kind::scalar : is_vector_memory(row.format) ? Kind::vector : Kind::none;
@@ -46,14 +40,14 @@ private:
       return;
     if (continues) {
       bool stores_after_load = row.has(flag::store) && written_.any();
-      add(read_, instruction.sources());
-      add(written_, instruction.definitions());
+      add_registers(read_, instruction.sources());
+      add_registers(written_, instruction.definitions());
       if (!stores_after_load && (read_ & written_).none())
         return;
       code_.add(Opcode::s_nop);
     }
-    add(read_.reset(), instruction.sources());
-    add(written_.reset(), instruction.definitions());
+    add_registers(read_.reset(), instruction.sources());
+    add_registers(written_.reset(), instruction.definitions());
   }
 
   mir::Function& function_;

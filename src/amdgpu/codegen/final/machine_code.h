@@ -42,6 +42,13 @@ inline bool any_overlaps(std::span<const mir::Operand> operands, const mir::Oper
   return std::ranges::any_of(operands, [&](const mir::Operand& operand) { return overlap(operand, other); });
 }
 
+// To a std::bitset that is indexed by register code.
+void add_registers(auto& set, std::span<const mir::Operand> operands) {
+  for (const mir::Operand& operand : operands)
+    for (unsigned unit = 0; operand.is_physical() && unit < operand.units; ++unit)
+      set[operand.reg + unit] = true;
+}
+
 // The operands whose registers the instruction writes: v_swap changes its source too.
 inline std::span<const mir::Operand> written_operands(const mir::Instruction& instruction) {
   bool swaps = is(instruction, Opcode::v_swap_b32) || is(instruction, Opcode::v_swap_b16);

@@ -8,6 +8,8 @@
 #include "amdgpu/codegen/final/forward_rewrite.h"
 #include "amdgpu/codegen/final/passes.h"
 
+#include <bitset>
+
 namespace lanec::amdgpu {
 namespace {
 
@@ -79,6 +81,32 @@ bool loads_to_lds(const mir::Instruction& instruction) {
   return row_of(instruction).has(flag::to_lds) || modifiers_of(instruction).lds != 0;
 }
 
+using RegisterSet = std::bitset<lds_contents + 1>;
+
+// The last block that branches back to this one, if any.
+mir::BlockId end_of_loop(const mir::Function& function, mir::BlockId header) {
+  const mir::BlockList& predecessors = function[header].linear.predecessors;
+  const auto* last = std::ranges::max_element(predecessors);
+  return last != predecessors.end() && *last >= header ? *last : mir::BlockId();
+}
+
+// The registers that an innermost loop reads but doesn't load. Empty for any other block.
+RegisterSet inputs_of_loop(const mir::Function& function, mir::BlockId header) {
+  mir::BlockId end = end_of_loop(function, header);
+  RegisterSet read;
+  RegisterSet loaded;
+  for (mir::BlockId block = header; end && block <= end; ++block.index) {
+    if (block != header && end_of_loop(function, block))
+      return {};
+    for (mir::InstructionId id : function[block].instructions) {
+      add_registers(read, function[id].sources());
+      if (row_of(function[id]).has(flag::load))
+        add_registers(loaded, function[id].definitions());
+    }
+  }
+  return read & ~loaded;
+}
+
 class WaitInserter {
 public:
   using State = WaitState;
@@ -92,6 +120,7 @@ public:
 
   void enter(mir::BlockId block, const State& state, CodeList& code) {
     forget_results();
+    block_ = block;
     state_ = state;
     for (const Result& result : state_.results)
       counters_of_[result.reg] |= bit(result.counter);
@@ -107,6 +136,8 @@ public:
       return require_if_in_flight(wait_of(chip_, first));
     for (mir::InstructionId id : bundle)
       require_operands(function_[id]);
+    if (row_of(function_[bundle.back()]).has(flag::branch))
+      require_loop_inputs(branch_target(function_[bundle.back()]));
     flush(code);
     if (is(first, Opcode::s_endpgm))
       free_vgprs_early(code);
@@ -116,7 +147,8 @@ public:
     }
   }
 
-  const State& leave(mir::BlockId, CodeList& code) {
+  const State& leave(mir::BlockId successor, CodeList& code) {
+    require_loop_inputs(successor);
     flush(code);
     state_.sort();
     return state_;
@@ -174,6 +206,17 @@ private:
       require_registers(reg::scc.code, 1);
     if (row.format == Format::ds || row.format == Format::flat)
       require_registers(lds_contents, 1);
+  }
+
+  // Inside the loop, the wait for such a result would also stall every later round on the loop's own accesses.
+  void require_loop_inputs(mir::BlockId successor) {
+    if (state_.results.empty() || successor <= block_ || !function_.blocks.contains(successor))
+      return;
+    if (std::exchange(loop_header_, successor) != successor)
+      loop_inputs_ = inputs_of_loop(function_, successor);
+    for (const Result& result : state_.results)
+      if (loop_inputs_[result.reg])
+        needed_.require(result.counter, result.age);
   }
 
   void require_idle_for_return() {
@@ -308,7 +351,10 @@ private:
   const WaitRules& rules_;
   PerCounter<uint8_t> largest_{};
   std::optional<unsigned> vgpr_count_;
+  mir::BlockId loop_header_; // the block last asked about
+  RegisterSet loop_inputs_;
 
+  mir::BlockId block_;
   State state_;
   std::array<uint8_t, lds_contents + 1> counters_of_{}; // an index of state_.results: each register's counters
   Wait needed_;                                         // before the next instruction
