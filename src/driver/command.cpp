@@ -32,9 +32,10 @@ void write_files(const CommandLine& command, const Compilation& compilation, llv
   auto input = llvm::MemoryBuffer::getFileOrSTDIN(command.input);
   if (!input)
     refuse("can't read the file: " + input.getError().message());
+  read_guarded((*input)->getBufferSize(), [&] { compilation.read(**input); });
   llvm::SmallString<0> contents;
   llvm::raw_svector_ostream out(contents);
-  compilation.run(**input, out, llvm::errs());
+  compilation.compile(out, llvm::errs());
   write_files(command, compilation, contents);
   if (command.compile.time_passes)
     compilation.timings().print(llvm::errs());

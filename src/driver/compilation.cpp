@@ -174,14 +174,14 @@ const Activity& current_activity() {
   return activity;
 }
 
-void Compilation::run(llvm::MemoryBufferRef input, llvm::raw_ostream& out, llvm::raw_ostream& log) {
-  activity = {.is_in_reader = true};
+void Compilation::read(llvm::MemoryBufferRef input) {
   run_step("read", timings_, [&] {
     source_.emplace(input, [&](llvm::StringRef stated) { return resolve_triple(options_.target, stated); });
   });
   run_step("verify-input", timings_, [&] { source_->verify(); });
-  activity = {};
+}
 
+void Compilation::compile(llvm::raw_ostream& out, llvm::raw_ostream& log) {
   const TargetEntry& target = find_target(source_->triple());
   const mir::Module* module = nullptr;
   run_step("import-symbols", timings_, [&] { module = &source_->import_symbols(target.spaces_with_all_ones_null); });

@@ -21,7 +21,6 @@ struct CompileOptions {
 struct Activity {
   const char* step = nullptr;
   const char* function = nullptr;
-  bool is_in_reader = false; // LLVM's, which trusts its input too far
 };
 const Activity& current_activity();
 
@@ -29,9 +28,10 @@ class Compilation {
 public:
   explicit Compilation(const CompileOptions& options) : options_(options), timings_(options.time_passes) {}
 
-  // The input must outlive this object. What --print-after asks for goes to `log`.
-  // An Error's message names the function and the source line, where there is one.
-  void run(llvm::MemoryBufferRef input, llvm::raw_ostream& out, llvm::raw_ostream& log);
+  // Reads and verifies the input, which must outlive this object.
+  void read(llvm::MemoryBufferRef input);
+  // What --print-after asks for goes to `log`. An Error's message names the function and the source line, if any.
+  void compile(llvm::raw_ostream& out, llvm::raw_ostream& log);
 
   void write_report(llvm::raw_ostream& out) const;
   const Timings& timings() const { return timings_; }

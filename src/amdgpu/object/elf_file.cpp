@@ -36,7 +36,8 @@ uint32_t ElfSection::append_string(llvm::StringRef text) {
   return offset;
 }
 
-ElfFile::ElfFile(const Program& program) : program_(program), sections_(1), places_(program.symbols.size()) {}
+ElfFile::ElfFile(const Program& program, uint16_t type)
+    : program_(program), type_(type), sections_(1), places_(program.symbols.size()) {}
 
 uint32_t ElfFile::add_section(const llvm::Twine& name, uint32_t type, uint64_t flags, uint64_t alignment,
                               uint64_t entry_size) {
@@ -108,6 +109,14 @@ void ElfFile::pad_code(ElfSection& section, uint64_t end, uint32_t word) {
     section.append_entry(word);
 }
 
+uint8_t ElfFile::binding_of(const ProgramSymbol& symbol) const {
+  if (type_ == ET_REL)
+    return symbol.binding;
+  if (symbol.form == Form::descriptor)
+    return STB_GLOBAL;
+  return symbol.visibility == STV_HIDDEN ? uint8_t{STB_LOCAL} : symbol.binding;
+}
+
 Place ElfFile::place_of(uint32_t symbol_index) const {
   const ProgramSymbol& symbol = program_.symbols[symbol_index];
   if (symbol.form != Form::alias)
@@ -124,7 +133,9 @@ uint64_t ElfFile::address_of(uint32_t symbol) const {
 Elf64_Sym ElfFile::symbol_entry(uint32_t symbol_index, uint32_t name_offset) const {
   const ProgramSymbol& symbol = program_.symbols[symbol_index];
   Elf64_Sym entry{.st_name = name_offset, .st_other = symbol.visibility};
-  entry.setBinding(symbol.binding);
+  entry.setBinding(binding_of(symbol));
+  if (symbol.visibility == STV_HIDDEN && type_ == ET_DYN && entry.getBinding() != STB_LOCAL)
+    entry.st_other = STV_PROTECTED;
   if (symbol.form == Form::undefined)
     return entry;
   entry.setType(symbol.is_function ? STT_FUNC : STT_OBJECT);
@@ -146,7 +157,7 @@ uint32_t ElfFile::add_symbol_table(std::vector<uint32_t>& indices) {
   for (bool locals : {true, false}) {
     table.header.sh_info = count; // ends as the index of the first symbol that isn't local
     for (auto [index, symbol] : llvm::enumerate(program_.symbols))
-      if (symbol.form != Form::omitted && (symbol.binding == STB_LOCAL) == locals) {
+      if (symbol.form != Form::omitted && (binding_of(symbol) == STB_LOCAL) == locals) {
         table.append_entry(symbol_entry(index, sections_[names_index].append_string(symbol.name)));
         indices[index] = count++;
       }
@@ -154,11 +165,11 @@ uint32_t ElfFile::add_symbol_table(std::vector<uint32_t>& indices) {
   return table_index;
 }
 
-Elf64_Ehdr ElfFile::file_header(uint16_t type) const {
+Elf64_Ehdr ElfFile::file_header() const {
   uint8_t abi_version = program_.version == 5 ? ELFABIVERSION_AMDGPU_HSA_V5 : ELFABIVERSION_AMDGPU_HSA_V6;
   return {
       .e_ident = {0x7f, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT, ELFOSABI_AMDGPU_HSA, abi_version},
-      .e_type = type,
+      .e_type = type_,
       .e_machine = EM_AMDGPU,
       .e_version = EV_CURRENT,
       .e_flags = program_.target.elf_flags(),
@@ -168,7 +179,7 @@ Elf64_Ehdr ElfFile::file_header(uint16_t type) const {
   };
 }
 
-void ElfFile::write(uint16_t type, llvm::ArrayRef<Elf64_Phdr> segments, llvm::raw_ostream& out) {
+void ElfFile::write(llvm::ArrayRef<Elf64_Phdr> segments, llvm::raw_ostream& out) {
   uint32_t names = add_string_table(".shstrtab", 0);
   auto real_sections = llvm::drop_begin(sections_);
   for (ElfSection& section : real_sections)
@@ -183,7 +194,7 @@ void ElfFile::write(uint16_t type, llvm::ArrayRef<Elf64_Phdr> segments, llvm::ra
       end = header.sh_offset + header.sh_size;
   }
 
-  Elf64_Ehdr header = file_header(type);
+  Elf64_Ehdr header = file_header();
   header.e_shoff = llvm::alignTo(end, 8);
   header.e_shstrndx = names;
   if (!segments.empty()) {

@@ -41,7 +41,7 @@ struct Place {
 // Sections are named by their index. Adding one invalidates references to the others.
 class ElfFile {
 public:
-  explicit ElfFile(const Program& program);
+  ElfFile(const Program& program, uint16_t type); // ET_REL or ET_DYN
 
   ElfSection& operator[](uint32_t section) { return sections_[section]; }
   uint32_t section_count() const { return sections_.size(); }
@@ -53,6 +53,9 @@ public:
   // Adds the program's sections of one kind, with their contents not yet relocated.
   void add_program_sections(SectionKind kind);
 
+  // A link makes hidden symbols local, and every descriptor global: the runtime finds a kernel by its descriptor.
+  uint8_t binding_of(const ProgramSymbol& symbol) const;
+
   // These follow the program's sections, and in a linked object their addresses too.
   Place place_of(uint32_t symbol) const;
   uint64_t address_of(uint32_t symbol) const;
@@ -61,14 +64,15 @@ public:
   uint32_t add_symbol_table(std::vector<uint32_t>& indices);
 
   // Sections that have no offset yet go after those that do.
-  void write(uint16_t type, llvm::ArrayRef<llvm::ELF::Elf64_Phdr> segments, llvm::raw_ostream& out);
+  void write(llvm::ArrayRef<llvm::ELF::Elf64_Phdr> segments, llvm::raw_ostream& out);
 
 private:
   void add_definition(uint32_t symbol, uint32_t section);
   void pad_code(ElfSection& section, uint64_t end, uint32_t word);
-  llvm::ELF::Elf64_Ehdr file_header(uint16_t type) const;
+  llvm::ELF::Elf64_Ehdr file_header() const;
 
   const Program& program_;
+  uint16_t type_;
   std::vector<ElfSection> sections_;
   std::vector<Place> places_;
 };

@@ -25,7 +25,7 @@ constexpr uint32_t no_slot = ~uint32_t{0};
 class Linker {
 public:
   explicit Linker(const Program& program)
-      : program_(program), file_(program), dynamic_indices_(program.symbols.size()),
+      : program_(program), file_(program, ET_DYN), dynamic_indices_(program.symbols.size()),
         got_slots_(program.symbols.size(), no_slot) {}
 
   void run(llvm::raw_ostream& out) {
@@ -37,7 +37,7 @@ public:
     fill_dynamic_section();
     std::vector<uint32_t> indices;
     file_.add_symbol_table(indices);
-    file_.write(ET_DYN, segments, out);
+    file_.write(segments, out);
   }
 
 private:
@@ -60,9 +60,7 @@ private:
 
   void scan_symbols() {
     for (auto [index, symbol] : llvm::enumerate(program_.symbols)) {
-      bool is_visible = symbol.binding != STB_LOCAL && symbol.visibility != STV_HIDDEN;
-      // The runtime finds each kernel of the metadata by its descriptor, whatever the kernel's linkage.
-      if (symbol.form == Form::descriptor || (symbol.form != Form::omitted && is_visible && !is_null(index))) {
+      if (symbol.form != Form::omitted && file_.binding_of(symbol) != STB_LOCAL && !is_null(index)) {
         exports_.push_back(index);
         dynamic_indices_[index] = exports_.size();
       }
@@ -186,14 +184,8 @@ private:
   void fill_dynamic_symbols() {
     ElfSection& table = refill(symbols_);
     table.append_entry(Elf64_Sym{});
-    for (auto [symbol, name_offset] : llvm::zip(exports_, name_offsets_)) {
-      Elf64_Sym entry = file_.symbol_entry(symbol, name_offset);
-      if (entry.getBinding() == STB_LOCAL)
-        entry.setBinding(STB_GLOBAL);
-      if (entry.st_other == STV_HIDDEN)
-        entry.st_other = STV_PROTECTED;
-      table.append_entry(entry);
-    }
+    for (auto [symbol, name_offset] : llvm::zip(exports_, name_offsets_))
+      table.append_entry(file_.symbol_entry(symbol, name_offset));
   }
 
   void relocate() {

@@ -11,7 +11,7 @@ namespace lanec::amdgpu {
 using namespace llvm::ELF;
 
 void write_relocatable_object(const Program& program, llvm::raw_ostream& out) {
-  ElfFile file(program);
+  ElfFile file(program, ET_REL);
   for (SectionKind kind : {SectionKind::code, SectionKind::read_only, SectionKind::writable, SectionKind::zeros})
     file.add_program_sections(kind);
   std::vector<uint32_t> relocations_of(file.section_count());
@@ -33,7 +33,7 @@ void write_relocatable_object(const Program& program, llvm::raw_ostream& out) {
       entry.setSymbolAndType(symbol_indices[relocation.symbol], relocation.type);
       file[table].append_entry(entry);
     }
-  file.write(ET_REL, {}, out);
+  file.write({}, out);
 }
 
 } // namespace lanec::amdgpu
