@@ -4,15 +4,14 @@
 #include "mir/function.h"
 #include "mir/module.h"
 
+#include <llvm/Support/raw_ostream.h>
+
 #include <memory>
 #include <string>
 
-namespace llvm {
-class raw_ostream;
-namespace json {
+namespace llvm::json {
 class OStream;
-} // namespace json
-} // namespace llvm
+} // namespace llvm::json
 
 namespace lanec::driver {
 

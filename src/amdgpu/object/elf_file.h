@@ -4,12 +4,9 @@
 #include "amdgpu/object/program.h"
 
 #include <llvm/BinaryFormat/ELF.h>
+#include <llvm/Support/raw_ostream.h>
 
 #include <bit>
-
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
 
 namespace lanec::amdgpu {
 

@@ -2,10 +2,7 @@
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
-
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
+#include <llvm/Support/raw_ostream.h>
 
 namespace lanec::amdgpu {
 

@@ -3,9 +3,7 @@
 
 #include "amdgpu/object/program.h"
 
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
+#include <llvm/Support/raw_ostream.h>
 
 namespace lanec::amdgpu {
 
