@@ -51,3 +51,9 @@ endfunction()
 lanec_execution_test(c_programs)
 lanec_execution_test(each_operation --sample 0.05)
 lanec_execution_test(fuzz --count 60)
+
+# Comparisons with llc: a sample of the hazards and of the memory model's matrix.
+add_test(NAME hazards
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hazards/against_llc.py --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} -j1 --count 200)
+add_test(NAME memory_model
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/memory_model/matrix.py --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} -j1 --sample 0.1)

@@ -70,7 +70,7 @@ private:
   Operand convert(Tuple tuple, OperandSpec spec, unsigned& size) {
     const mir::Operand& first = tuple[0];
     if (first.is_physical()) {
-      size = first.reg == reg::null.code ? 0 : first.units * tuple.size();
+      size = first.reg == reg::null.code || Operand{first.reg}.is_aperture() ? 0 : first.units * tuple.size();
       return {first.reg};
     }
     if (tuple.size() > 1 || first.is_value() || first.bank != 0 || first.has(mir::Operand::fixed)) {

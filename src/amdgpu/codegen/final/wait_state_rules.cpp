@@ -213,7 +213,7 @@ constexpr Rule rules[] = {
     {valu_writing_exec, valu,                        names_exec,        {0,  0,  2}},
     {valu_writing_exec, lane_select | lane_read,     always,            {0,  0,  4}},
     {valu_writing_exec, matrix,                      always,            {0,  4,  4}},
-    {valu,              dpp,                         reads_vgpr,        {2,  2,  2}},
+    {any_vector,        dpp,                         reads_vgpr,        {2,  2,  2}},
     {valu,              lane_read,                   reads_vgpr,        {0,  0,  1}},
     {transcendental,    plain_valu,                  reads_vgpr,        {0,  0,  1}},
     {shifted_result,    valu,                        touches_vgpr,      {0,  0,  1}},
