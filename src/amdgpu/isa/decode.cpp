@@ -333,6 +333,9 @@ private:
     if (row_->has(flag::atomic) && (bits & 1) == 0)
       instruction_.definitions[0] = reg::none;
     instruction_.modifiers.cache = row_->has(flag::atomic) ? bits & ~1U : bits;
+    // A cache control ignores the bits that it has no use for. llc sets glc on gfx90a's buffer_wbl2.
+    if (!row_->has(flag::load | flag::store))
+      instruction_.modifiers.cache &= allowed_modifiers(chip_, instruction_.opcode, Encoding::native).cache;
   }
 
   bool scalar_memory(const Smem& fields) {
