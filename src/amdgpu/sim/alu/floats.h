@@ -14,23 +14,22 @@ struct Half {
 
   // Rounds in the host's rounding mode.
   Half(double value) {
-    u64 sign = std::bit_cast<u64>(value) & u64(1) << 63;
-    // Beside this number, a double has no bits left below the half's last place.
-    i64 exponent = std::clamp<i64>(i64(std::bit_cast<u64>(value) >> 52 & 0x7ff), 1023 - 14, 1023 + 16);
-    double shifter = std::bit_cast<double>(sign | u64(exponent + 42) << 52);
-    double rounded = (value + shifter) - shifter;
-    // Scaled like this, a double overflows just when the half does.
-    u64 normal = (std::bit_cast<u64>(rounded * 0x1p1008) >> 42) - (u64(2016) << 10);
-    u64 denormal = std::bit_cast<u64>(std::abs(rounded) + 0x1p28);
-    bits = u16(sign >> 48 | ((std::abs(rounded) < 0x1p-14 ? denormal : normal) & 0x7fff));
+    // Beside the shifter, a double has no bits left below the half's last place.
+    double power = std::bit_cast<double>(std::bit_cast<u64>(value) & u64(0x7ff) << 52);
+    double shifter = std::copysign(std::min(std::max(power, 0x1p-14), 0x1p16) * 0x1p42, value);
+    auto rounded = float(std::copysign((value + shifter) - shifter, value));
+    // Scaled like this, a float overflows just when the half does.
+    u32 normal = (std::bit_cast<u32>(rounded * 0x1p112F) >> 13) - (224U << 10);
+    u32 denormal = std::bit_cast<u32>(std::abs(rounded) + 0.5F);
+    u32 magnitude = std::abs(rounded) < 0x1p-14F ? denormal : normal;
+    bits = u16((std::bit_cast<u32>(rounded) >> 16 & 0x8000) | (magnitude & 0x7fff));
   }
 
   operator double() const {
-    u64 magnitude = bits & 0x7fff;
-    u64 rebias = magnitude >= 0x7c00 ? 2016 : 1008;
-    double normal = std::bit_cast<double>((magnitude << 42) + (rebias << 52));
-    double value = magnitude < 0x400 ? (bits & 0x3ff) * 0x1p-24 : normal;
-    return std::bit_cast<double>(std::bit_cast<u64>(value) | u64(bits >> 15) << 63);
+    u32 magnitude = bits & 0x7fff;
+    u32 normal = (magnitude << 13) + ((magnitude >= 0x7c00 ? 224U : 112U) << 23);
+    u32 denormal = std::bit_cast<u32>(float(i32(magnitude)) * 0x1p-24F);
+    return std::bit_cast<float>((magnitude < 0x400 ? denormal : normal) | u32(bits >> 15) << 31);
   }
 
   u16 bits;

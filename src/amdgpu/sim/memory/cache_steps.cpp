@@ -48,6 +48,7 @@ StepPointer translate_cache_control(const Translation& from) {
   return make_step([control = *described](Wave& wave) {
     ++wave.serial;
     if (WeakMemory* memory = wave.weak_memory) {
+      wave.state = Wave::State::yielding;
       if (control.writes_back)
         memory->issue_write_back(wave);
       if (control.invalidates_second)

@@ -33,6 +33,8 @@ public:
     for (size_t index = 0; index < accesses_.size(); ++index)
       perform(wave, accesses_[index].transfer, places[index]);
     wave.count(Counter::lds, lds_latency, result_);
+    if (wave.weak_memory)
+      wave.state = Wave::State::yielding;
   }
 
 private:
@@ -43,8 +45,9 @@ private:
 
   void find_places(Wave& wave, const Access& access, Places& places) const {
     uint8_t* lds = wave.group.lds.data();
-    // Below this address no check can fail.
-    int64_t safe = access.transfer.kind == Transfer::Kind::atomic ? -1 : wave.group.lds.size() - access.transfer.size;
+    // Up to this address no check can fail.
+    bool is_atomic = access.transfer.kind == Transfer::Kind::atomic;
+    int64_t safe = is_atomic ? -1 : std::ssize(wave.group.lds) - access.transfer.size;
     for_each_lane(wave.exec(), [&](unsigned lane) {
       uint32_t address =
           access.offset + (address_row_ ? wave.vectors[*address_row_][lane] : uint16_t(wave.m0()) + 4 * lane);

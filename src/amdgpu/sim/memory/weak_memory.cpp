@@ -85,8 +85,7 @@ WeakMemory::WeakMemory(const Dispatch& dispatch, uint64_t seed)
     : dispatch_(dispatch), seed_(seed), random_(seed),
       spreads_workgroups_(dispatch.field(dispatch.chip.has_workgroup_processors
                                              ? descriptor_field::workgroup_processor_mode
-                                             : descriptor_field::tg_split) != 0),
-      patience_(size_t(1) << random(6)) {
+                                             : descriptor_field::tg_split) != 0) {
   SecondLevel kind = rules_of(dispatch.chip).second_level;
   for (unsigned index = 0; index < unit_count; ++index) {
     if (kind != SecondLevel::coherent && index % units_per_cluster == 0)
@@ -98,7 +97,8 @@ WeakMemory::WeakMemory(const Dispatch& dispatch, uint64_t seed)
 
 WeakMemory::Unit& WeakMemory::unit_of(const Wave& wave) {
   auto key = std::bit_cast<std::array<uint8_t, 16>>(std::array{seed_, wave.group.number});
-  return units_[llvm::xxh3_64bits(key) % unit_count ^ (spreads_workgroups_ ? wave.index % 2 : 0)];
+  uint64_t placement = llvm::xxh3_64bits(key);
+  return units_[placement % unit_count ^ (spreads_workgroups_ && has_lane(placement >> 32, wave.index))];
 }
 
 // A compute unit keeps its accesses to the same bytes in order, and a wave its loads into the same register.
@@ -109,8 +109,16 @@ bool WeakMemory::Request::must_follow(const Request& earlier) const {
          (wave == earlier.wave && overlap(transfer->result, earlier.transfer->result));
 }
 
+// The turn ends, so that other waves can see the access happen out of order before a wait forces it.
+WeakMemory::Request& WeakMemory::enqueue(Request request) {
+  request.number = requests_issued_++;
+  request.patience = random(2) == 0 ? 1 : 1U << random(9);
+  request.wave->state = Wave::State::yielding;
+  return unit_of(*request.wave).queue.emplace_back(std::move(request));
+}
+
 void WeakMemory::issue(Wave& wave, Counter counter, const Transfer& transfer, LaneMask lanes, const Places& places) {
-  Request& request = unit_of(wave).queue.emplace_back(Request{&wave, wave.serial, counter, transfer, lanes});
+  Request& request = enqueue({&wave, wave.serial, counter, transfer, lanes});
   for_each_lane(lanes, [&](unsigned lane) {
     request.places[lane] = places[lane];
     if (transfer.writes())
@@ -121,13 +129,13 @@ void WeakMemory::issue(Wave& wave, Counter counter, const Transfer& transfer, La
 }
 
 void WeakMemory::issue_write_back(Wave& wave) {
-  unit_of(wave).queue.push_back({&wave, wave.serial, Counter::load});
+  enqueue({&wave, wave.serial, Counter::load});
 }
 
 void WeakMemory::invalidate(const Wave& wave, Level level) {
   Unit& unit = unit_of(wave);
   if (Cache* cache = std::array{&unit.scalar, &unit.first, unit.second}[unsigned(level)])
-    cache->invalidate([&] { return random(2) == 0; });
+    cache->invalidate([&] { return random(8) != 0; });
 }
 
 void WeakMemory::load_scalar(const Wave& wave, const uint8_t* place, unsigned size, void* bytes) {
@@ -174,21 +182,19 @@ void WeakMemory::perform_where(Unit& unit, Predicate is_due) {
 
 void WeakMemory::let_time_pass() {
   Unit& unit = units_[random(unit_count)];
-  perform_where(unit, [&](const Request&) { return random(patience_) == 0; });
+  perform_where(unit, [&](const Request& request) { return random(request.patience) == 0; });
 }
 
-// Where loads and stores share a counter, a compute unit completes them all in one order. The memory model leans on
-// that: a workgroup's release has no wait, and yet a later release by another of its waves covers the stores.
+// Where loads and stores share a counter, a compute unit completes them in one order. The memory model leans on that:
+// a workgroup's release has no wait, and yet a later release by another of its waves covers the stores.
 void WeakMemory::finish(const Wave& wave, Counter counter, uint64_t serial) {
   Unit& unit = unit_of(wave);
-  if (!dispatch_.chip.has_store_counter && counter == Counter::load) {
-    auto first_left = llvm::find_if(unit.queue, [&](const Request& r) { return r.wave == &wave && r.serial > serial; });
-    for (const Request& request : llvm::make_range(unit.queue.begin(), first_left))
-      perform(unit, request);
-    unit.queue.erase(unit.queue.begin(), first_left);
-    return;
-  }
+  auto first_left = llvm::find_if(unit.queue, [&](const Request& r) { return r.wave == &wave && r.serial > serial; });
+  uint64_t group_limit = first_left == unit.queue.end() ? UINT64_MAX : first_left->number;
+  bool covers_group = !dispatch_.chip.has_store_counter && counter == Counter::load;
   perform_where(unit, [&](const Request& request) {
+    if (covers_group)
+      return &request.wave->group == &wave.group && request.number < group_limit;
     return request.wave == &wave && request.counter == counter && request.serial <= serial;
   });
 }

@@ -46,6 +46,8 @@ private:
     Places places{};
     std::array<LaneData, max_lanes> data{};
     std::pair<uintptr_t, uintptr_t> bounds{UINTPTR_MAX, 0}; // of all its places
+    uint64_t number = 0;                                    // in the order of issue
+    unsigned patience = 1;                                  // how seldom it happens of its own accord
     bool is_due = false;
 
     bool must_follow(const Request& earlier) const;
@@ -59,6 +61,7 @@ private:
   };
 
   Unit& unit_of(const Wave& wave);
+  Request& enqueue(Request request);
   template <typename Predicate>
   void perform_where(Unit& unit, Predicate is_due);
   void perform(Unit& unit, const Request& request) const;
@@ -67,7 +70,7 @@ private:
   uint64_t seed_;
   std::mt19937_64 random_;
   bool spreads_workgroups_; // over two compute units
-  size_t patience_;         // how seldom a waiting access happens of its own accord
+  uint64_t requests_issued_ = 0;
   std::deque<Cache> second_level_;
   std::vector<Unit> units_;
 };
