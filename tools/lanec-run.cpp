@@ -16,6 +16,7 @@ constexpr const char* overview = R"(Runs one kernel of a linked AMDGPU code obje
   Give one ARG for each explicit argument of the kernel:
     i8:N ... i64:N, u8:N ... u64:N, f16:X, f32:X, f64:X   a scalar
     bytes:HEX        a vector or struct by value
+    struct:ARG,...   a struct of scalars, bytes and buffers
     in:FILE          a buffer that holds the file (a NumPy array if it ends in .npy)
     inout:FILE       the same, written back after a successful run
     out:BYTES:FILE   a zeroed buffer, saved after a successful run

@@ -108,6 +108,8 @@ public:
       return PointerArgument{};
     if (kind == "local")
       return LocalArgument{parse_number<uint32_t>(rest)};
+    if (kind == "struct")
+      return parse_struct(index, rest);
     if (kind == "in" || kind == "inout")
       return add_input(index, rest, kind == "inout");
     if (kind == "out")
@@ -128,6 +130,25 @@ private:
     std::string header;
     uint64_t address;
   };
+
+  // Scalars and pointers are aligned to their size, as in C. Raw bytes are not aligned.
+  ValueArgument parse_struct(size_t index, llvm::StringRef members) {
+    std::vector<uint8_t> bytes;
+    size_t largest = 1;
+    for (llvm::StringRef text : llvm::split(members, ',')) {
+      if (text.starts_with("struct:") || text.starts_with("local:"))
+        refuse("a struct's members are scalars, bytes and buffers");
+      Argument member = parse(index, text);
+      const auto* pointer = std::get_if<PointerArgument>(&member);
+      ValueArgument value = pointer ? low_bytes(pointer->address, 64) : std::get<ValueArgument>(member);
+      size_t alignment = text.starts_with("bytes:") ? 1 : value.bytes.size();
+      bytes.resize(llvm::alignTo(bytes.size(), alignment));
+      llvm::append_range(bytes, value.bytes);
+      largest = std::max(largest, alignment);
+    }
+    bytes.resize(llvm::alignTo(bytes.size(), largest));
+    return {bytes};
+  }
 
   uint64_t add_buffer(size_t index, llvm::StringRef path, uint64_t size) {
     return simulator_.add_buffer(("argument " + llvm::Twine(index + 1) + " (" + path + ")").str(), size);

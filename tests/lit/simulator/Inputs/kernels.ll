@@ -23,6 +23,13 @@ define amdgpu_kernel void @values(ptr addrspace(1) %out, i8 %a, half %b, <2 x i1
   ret void
 }
 
+define amdgpu_kernel void @members({i8, ptr addrspace(1), i16} %all) {
+  %out = extractvalue {i8, ptr addrspace(1), i16} %all, 1
+  %value = extractvalue {i8, ptr addrspace(1), i16} %all, 2
+  store i16 %value, ptr addrspace(1) %out
+  ret void
+}
+
 ; The hidden arguments up to the grid's dimensions, then the sizes in the dispatch packet.
 define amdgpu_kernel void @hidden(ptr addrspace(1) %out) {
   %arguments = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
