@@ -57,3 +57,7 @@ add_test(NAME hazards
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hazards/against_llc.py --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} -j1 --count 200)
 add_test(NAME memory_model
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/memory_model/matrix.py --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} -j1 --sample 0.1)
+
+# Litmus tests under the simulator's weak memory.
+add_test(NAME litmus
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/litmus/litmus.py --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} -j1 --seeds 3)

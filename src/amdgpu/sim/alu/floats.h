@@ -18,19 +18,12 @@ struct Half {
     double power = std::bit_cast<double>(std::bit_cast<u64>(value) & u64(0x7ff) << 52);
     double shifter = std::copysign(std::min(std::max(power, 0x1p-14), 0x1p16) * 0x1p42, value);
     auto rounded = float(std::copysign((value + shifter) - shifter, value));
-    // Scaled like this, a float overflows just when the half does.
-    u32 normal = (std::bit_cast<u32>(rounded * 0x1p112F) >> 13) - (224U << 10);
-    u32 denormal = std::bit_cast<u32>(std::abs(rounded) + 0.5F);
-    u32 magnitude = std::abs(rounded) < 0x1p-14F ? denormal : normal;
-    bits = u16((std::bit_cast<u32>(rounded) >> 16 & 0x8000) | (magnitude & 0x7fff));
+    // Scaled up, a float overflows just when the half does. What is left converts exactly, whatever does the work.
+    u32 limited = std::bit_cast<u32>(rounded * 0x1p112F * 0x1p-112F) >> 13 << 13;
+    bits = std::bit_cast<u16>(_Float16(std::bit_cast<float>(limited)));
   }
 
-  operator double() const {
-    u32 magnitude = bits & 0x7fff;
-    u32 normal = (magnitude << 13) + ((magnitude >= 0x7c00 ? 224U : 112U) << 23);
-    u32 denormal = std::bit_cast<u32>(float(i32(magnitude)) * 0x1p-24F);
-    return std::bit_cast<float>((magnitude < 0x400 ? denormal : normal) | u32(bits >> 15) << 31);
-  }
+  operator double() const { return float(std::bit_cast<_Float16>(bits)); }
 
   u16 bits;
 };

@@ -59,9 +59,10 @@ inline constexpr auto lane_bits = [] {
 
 // Loops are compiled twice on x86-64, and the second copy runs where the processor has AVX2 and FMA.
 #if defined(__x86_64__)
-#define LANEC_WIDE_VECTORS [[gnu::target("avx2,fma,bmi,bmi2")]]
+#define LANEC_WIDE_VECTORS [[gnu::target("avx2,fma,f16c,bmi,bmi2")]]
 inline bool host_has_wide_vectors() {
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("f16c") &&
+         __builtin_cpu_supports("bmi2");
 }
 #else
 #define LANEC_WIDE_VECTORS
