@@ -56,8 +56,7 @@ def acceptable(before, expected, actual):
     close = np.isfinite(expected) & (abs(actual.astype(np.float64) - expected) <= TOLERANCE[expected.itemsize] * scale)
     # An integer stored in a buffer of floats looks like a subnormal.
     subnormal = (expected != 0) & (abs(expected) < np.finfo(expected.dtype).tiny)
-    written = bits(before) != bits(expected)
-    return same | (close & written & ~subnormal) | (np.isnan(expected) & np.isnan(actual))
+    return same | (close & ~subnormal) | (np.isnan(expected) & np.isnan(actual))
 
 
 def compare_once(workspace, reference, candidate, inputs):

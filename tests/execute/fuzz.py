@@ -22,14 +22,17 @@ from random_plan import FEATURES, Plan
 
 # llvm-reduce's passes that keep the kernel's signature and, mostly, its behaviour defined.
 REDUCTIONS = (
-    "function-bodies,functions,simplify-conditionals-true,simplify-conditionals-false,unreachable-basic-blocks,"
-    "simplify-cfg,instructions,simplify-instructions,operands-zero,operands-skip,"
-    "global-variables,instruction-flags,volatile"
+    "simplify-conditionals-true,simplify-conditionals-false,unreachable-basic-blocks,simplify-cfg,instructions,"
+    "ir-passes,functions,global-variables,operands-zero,simplify-instructions"
 )
 
 
+def make_plan(options, seed):
+    return Plan(seed, (options.only or set(FEATURES)) - options.without, options.required, options.size)
+
+
 def make_module(options, workspace, seed):
-    plan = Plan(seed, (options.only or set(FEATURES)) - options.without, options.required, options.size)
+    plan = make_plan(options, seed)
     text, run = generate(plan)
     # The attributor tells the compiler which of the kernel's inputs are unused, as it does for clang.
     passes = "function(mem2reg)" + ",amdgpu-attributor" * (seed % 2)
@@ -71,7 +74,13 @@ def is_defined(workspace, compiler, module, run):
     expected = host_output(workspace, module, run)
     if host_output(workspace, module, run, "-O1") != expected:
         return False
-    return compiler != "lanec" or simulated_output(workspace, "llc", module, run) == expected
+    if compiler != "lanec":
+        return True
+    try:
+        peer = workspace.compile("llc-O0", module)
+    except CommandFailure:
+        return True  # llc lacks some operations on unusual types.
+    return host.run_on_simulator(workspace, peer, run) == expected
 
 
 def still_fails(options, workspace, module, run):
@@ -96,17 +105,19 @@ def shrink(options, workspace, case, module, failure):
     script.chmod(0o755)
     reduced = workspace.folder / "reduced.ll"
     reducing = [f"--test={script}", f"--delta-passes={REDUCTIONS}", "--max-pass-iterations=2", f"-j={options.jobs}"]
+    reducing.append("--ir-passes=function(adce)")
     subprocess.run(["llvm-reduce-22", *reducing, module, "-o", reduced], capture_output=True)
     return f"shrunk to {reduced}" if reduced.exists() else f"llvm-reduce failed with {script}"
 
 
 def check(options, workspace, case):
-    module, run = make_module(options, workspace, case.subject)
     if options.candidate:
+        _, run = generate(make_plan(options, case.subject))
         candidate = workspace.write("kernel.ll", options.candidate.read_text())
         if not still_fails(options, workspace, candidate, run):
             raise Failure("the candidate does not fail in the same way")
         return [Result(case.name, PASSED)]
+    module, run = make_module(options, workspace, case.subject)
     try:
         test(workspace, options.compiler, module, run)
     except Failure as failure:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from harness.tools import Workspace
 
+INSTRUCTION_LIMIT = 200_000_000  # Far more than any test needs, and reached in seconds by an endless loop.
+
 
 @dataclass(frozen=True)
 class Buffer:
@@ -33,7 +35,7 @@ class Launch:
 
 def simulate(workspace: Workspace, code_object: Path, launch: Launch) -> dict[int, bytes]:
     """Run a kernel, and return what each buffer holds afterwards, by the argument's position."""
-    words = []
+    words = ["--max-instructions", str(INSTRUCTION_LIMIT)]
     for option, sizes in [
         ("--global", launch.global_size),
         ("--local", launch.local_size),
