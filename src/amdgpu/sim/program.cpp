@@ -19,6 +19,15 @@ std::string register_name(const Chip& chip, Operand operand) {
   return name;
 }
 
+// The RDNA4 manual forbids the first of a pair to overwrite a source of the second. llc does it and means the old
+// value, as on gfx11, so that is what we run.
+const char* encoding_problem(Chip chip, unsigned wave_size, const Decoded& decoded) {
+  if (!decoded.second)
+    return operand_problem(chip, wave_size, decoded.instruction);
+  chip.pairs_read_before_writing = true;
+  return dual_problem(chip, wave_size, decoded.instruction, *decoded.second);
+}
+
 void check_allocated(const Dispatch& dispatch, Operand first, unsigned dwords) {
   auto check = [&](unsigned count, const char* file) {
     if (first.index() + dwords > count)
@@ -81,8 +90,7 @@ std::optional<Decoded> Program::decode_at(uint64_t pc) const {
 StepPointer Program::prepare(const Decoded& decoded) const {
   const Chip& chip = dispatch_.chip;
   const Instruction& first = decoded.instruction;
-  if (const char* problem = decoded.second ? dual_problem(chip, dispatch_.wave_size, first, *decoded.second)
-                                           : operand_problem(chip, dispatch_.wave_size, first))
+  if (const char* problem = encoding_problem(chip, dispatch_.wave_size, decoded))
     fault(llvm::Twine("illegal instruction: ") + problem);
 
   Translation from(dispatch_, first);

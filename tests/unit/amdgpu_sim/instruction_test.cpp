@@ -152,7 +152,7 @@ TEST(Instructions, AcrossLanes) {
       {"gfx942", "v_mov_b32 v2, 160; ds_bpermute_b32 v1, v2, v0 offset:4; s_waitcnt 0", 41},
       {"gfx1100", "v_lshlrev_b32 v2, 2, v0; ds_permute_b32 v1, v2, v0 offset:4; s_waitcnt 0", 31},
       {"gfx942", "ds_swizzle_b32 v1, v0 offset:swizzle(SWAP, 4); s_waitcnt 0", 37, 33},
-      {"gfx1100", "v_mov_b32 v1, 1; v_mov_b32 v2, 2; v_dual_mov_b32 v1, v2 :: v_dual_lshlrev_b32 v4, 3, v0", 2},
+      {"gfx1201", "v_mov_b32 v2, 2; v_dual_mov_b32 v2, 5 :: v_dual_lshlrev_b32 v1, 3, v2", 16},
   });
 }
 
