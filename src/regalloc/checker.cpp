@@ -109,7 +109,7 @@ private:
       if (source.has(Operand::tied) && !source.has(Operand::continues))
         require(source.reg == instruction.result().reg, source, "is not in the result's register");
       for (const Operand& result : instruction.definitions())
-        require(!result.has(Operand::early_clobber) || result.reg != source.reg, source, "is overwritten too early");
+        require(!liveness_.is_tracked(result) || !result.has(Operand::early_clobber) || result.reg != source.reg, source, "is overwritten too early");
     }
     if (instruction.has(calls))
       for (unsigned reg : RegisterSet::range(0, no_register) - rules_.preserved)

@@ -308,8 +308,8 @@ private:
       return base != no_register && (!tuple[0].has(Operand::fixed) || tuple[0].reg == liveness_.first_register + base);
     };
     if (!llvm::all_of(tuples, lies_right))
-      llvm::stable_sort(tuples, [&](Tuple a, Tuple b) {
-        auto rank = [&](Tuple tuple) { return std::tuple(tuple[0].has(Operand::fixed), tuple.size(), lies_right(tuple)); };
+      llvm::sort(tuples, [&](Tuple a, Tuple b) {
+        auto rank = [&](Tuple tuple) { return std::tuple(tuple[0].has(Operand::fixed), tuple.size(), lies_right(tuple), tuple.data()); };
         return rank(a) > rank(b);
       });
     for (Tuple tuple : tuples) {

@@ -11,9 +11,6 @@ void sort_blocks(mir::Function& function);
 // Folds branches that can go only one way, and joins blocks that always run together.
 void simplify_control_flow(mir::Function& function);
 
-// Turns stack slots that are only read and written at constant offsets into values.
-void promote_slots(mir::Function& function);
-
 // Folds constants and identities, narrows by known and demanded bits, reuses equal computations, and moves constant
 // terms of addresses to the end, where an access can take them.
 void simplify(mir::Function& function);

@@ -26,7 +26,8 @@ enum Property : uint8_t {
   spilled_vectors,  //
   spare_scalars,    // the first of two SGPRs, an aligned pair, that hold nothing between expansions
   spill_lanes,      // how many lanes of VGPRs hold spilled SGPRs
-  first_lane_register,
+  first_lane_register, // counted from v0; see lane_register
+  outgoing_size,       // bytes of the largest set of stack arguments, which lie just past the frame
 };
 
 class Subtarget final : public mir::Target {

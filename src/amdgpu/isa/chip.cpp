@@ -59,6 +59,8 @@ constexpr Chip gfx942() {
   chip.name = "gfx942";
   chip.elf_machine = llvm::ELF::EF_AMDGPU_MACH_AMDGCN_GFX942;
   chip.family = Family::gfx942;
+  chip.has_coherent_float_atomics = true;
+  chip.has_denormal_float_atomics = true;
   chip.has_architected_flat_scratch = true;
   chip.has_scratch_svs_mode = true;
   chip.has_scratch_st_mode = true;
@@ -109,6 +111,8 @@ constexpr Chip gfx1100() {
   chip.has_architected_flat_scratch = true;
   chip.has_packed_work_item_ids = true;
   chip.has_user_sgpr_init16_bug = true;
+  chip.has_wide_multiply_forwarding_bug = true;
+  chip.has_denormal_float_atomics = true;
   chip.has_sdwa = false;
   chip.has_vop3_dpp = true;
   chip.has_dual_issue = true;
@@ -128,6 +132,9 @@ constexpr Chip gfx1201() {
   chip.scalar_buffer_offsets = chip.buffer_offsets = unsigned_bits(23);
   chip.has_architected_workgroup_ids = true;
   chip.has_user_sgpr_init16_bug = false;
+  chip.has_zero_extending_getpc = true;
+  chip.has_wide_multiply_forwarding_bug = false;
+  chip.has_coherent_float_atomics = true;
   chip.has_split_counters = true;
   chip.pairs_any_moves = true;
   chip.pairs_read_before_writing = false;

@@ -65,6 +65,10 @@ struct Chip {
   bool has_kernarg_preload = false;
   bool has_user_sgpr_init16_bug = false; // a wave32 kernel must ask for at least 16 initial SGPRs
   bool needs_aligned_vgpr_tuples = false;
+  bool has_wide_multiply_forwarding_bug = false; // v_mad_u64_u32 and v_mad_i64_i32 may not overwrite a source
+  bool has_coherent_float_atomics = false;       // they work on fine-grained memory that is not across a bus
+  bool has_denormal_float_atomics = false;       // an f32 addition in memory keeps denormals
+  bool has_zero_extending_getpc = false;         // s_getpc_b64 doesn't extend the sign of the 48-bit address
   bool has_null_register = false;
   bool has_vop3_literal = false;
   bool has_sdwa = false;

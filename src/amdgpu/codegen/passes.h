@@ -1,0 +1,38 @@
+// AMDGPU's own passes up to allocated machine code. pipeline.cpp has their order, and final/passes.h those that follow.
+#pragma once
+
+#include "mir/function.h"
+
+namespace lanec::amdgpu {
+
+// Writes out the atomics that the chip lacks, and floating-point remainders. Both need loops.
+void expand_loops(mir::Function& function);
+
+// Simplifies, and replaces what has no instruction. Gives stack objects and LDS variables their addresses.
+void lower(mir::Function& function);
+
+// Needs: shaped loops and one exit. Leaves: each value with a bank, which says what unit computes it; the immediate of
+// each branch 1 if it diverges; and a per_lane_copy wherever a value outlives a divergent loop.
+void assign_banks(mir::Function& function);
+
+void merge_accesses(mir::Function& function);
+
+// Leaves: the selected phase, with linear edges that are still the logical ones.
+void select_instructions(mir::Function& function);
+
+// Leaves: the wave's own control flow, and the masks of waiting lanes.
+void linearize(mir::Function& function);
+
+// Leaves: the allocated phase, with the registers that a function must preserve saved.
+void allocate_registers(mir::Function& function);
+
+// Lays out the frame, and turns copies, spills and pseudo-instructions into machine instructions.
+void expand_pseudos(mir::Function& function);
+
+// Shortens and removes instructions where their registers allow it.
+void tidy_instructions(mir::Function& function);
+
+// Removes empty blocks and needless branches. Leaves: blocks that fall through.
+void tidy_branches(mir::Function& function);
+
+} // namespace lanec::amdgpu

@@ -1,0 +1,37 @@
+#include "amdgpu/codegen/pipeline.h"
+
+#include "amdgpu/codegen/final/passes.h"
+#include "amdgpu/codegen/passes.h"
+#include "transform/passes.h"
+
+namespace lanec::amdgpu {
+
+llvm::ArrayRef<mir::Pass> pipeline() {
+  // clang-format off
+  static constexpr mir::Pass passes[] = {
+      {"expand-loops",          expand_loops},
+      {"lower",                 lower},
+      {"simplify-control-flow", transform::simplify_control_flow},
+      {"make-reducible",        transform::make_reducible},
+      {"unify-exits",           transform::unify_exits},
+      {"shape-loops",           transform::shape_loops},
+      {"remove-dead-code",      transform::remove_dead_code},
+      {"hoist-invariants",      transform::hoist_invariants, 1},
+      {"find-unclobbered",      transform::find_unclobbered_loads, 1},
+      {"assign-banks",          assign_banks},
+      {"merge-accesses",        merge_accesses, 1},
+      {"select",                select_instructions},
+      {"linearize",             linearize},
+      {"allocate",              allocate_registers},
+      {"expand-pseudos",        expand_pseudos},
+      {"tidy-instructions",     tidy_instructions, 1},
+      {"tidy-branches",         tidy_branches},
+      {"memory-model",          apply_memory_model},
+      {"waits",                 insert_waits},
+      {"hazards",               resolve_hazards},
+  };
+  // clang-format on
+  return passes;
+}
+
+} // namespace lanec::amdgpu

@@ -1,0 +1,157 @@
+// The intrinsics that work across lanes or control the wave.
+#include "amdgpu/codegen/select/selector.h"
+
+#include "support/error.h"
+
+namespace lanec::amdgpu {
+
+using mir::i32;
+using mir::OperandList;
+using enum Opcode;
+
+namespace {
+
+Pseudo pseudo_of(const mir::Instruction& instruction) {
+  return static_cast<Pseudo>(static_cast<int>(instruction.opcode) - static_cast<int>(op(Pseudo{})));
+}
+
+} // namespace
+
+int32_t Selector::immediate_of(Generic instruction, size_t index) const {
+  return static_cast<int32_t>(instruction.source(index).bits);
+}
+
+void Selector::select_intrinsic(Generic instruction) {
+  if (instruction.definition_count == 0)
+    return select_control(instruction);
+  OperandList list;
+  auto gives = [&](Words result) { list = {result.low, result.high}; };
+  auto through_lds = [&](Opcode opcode, size_t operand_count, int32_t immediate) {
+    OperandList sources;
+    for (const Value& source : instruction.sources().first(operand_count))
+      emitter_.append_tuple(sources, words(source), bank::vector);
+    list = {emitter_.new_word(bank::vector)};
+    emitter_.emit(opcode, list, sources).immediate = immediate;
+  };
+  switch (pseudo_of(instruction)) {
+  case Pseudo::read_exec:
+  case Pseudo::ballot:
+  case Pseudo::compare_lanes:
+  case Pseudo::fcompare_lanes: gives(select_lane_mask(instruction)); break;
+  case Pseudo::update_dpp:
+  case Pseudo::move_dpp: gives(select_dpp(instruction)); break;
+  case Pseudo::gather_lanes: through_lds(ds_bpermute_b32, 2, 0); break;
+  case Pseudo::scatter_lanes: through_lds(ds_permute_b32, 2, 0); break;
+  case Pseudo::swizzle: through_lds(ds_swizzle_b32, 1, immediate_of(instruction, 1) & UINT16_MAX); break;
+  case Pseudo::read_first_lane:
+  case Pseudo::read_lane: {
+    if (instruction.result().type == mir::Type::i1)
+      refuse_instruction(instruction);
+    append_words(list, instruction.sources().first(instruction.definition_count));
+    Value lane = word(instruction.sources().back());
+    lane = lane.is_constant() ? i32(lane.bits % emitter_.subtarget.wave_size) : lane;
+    for (Value& part : list)
+      if (Words(part).is_vector())
+        part = pseudo_of(instruction) == Pseudo::read_lane ? emitter_.vector(v_readlane_b32, {part, lane}).result.low : emitter_.copy(part, bank::scalar);
+    break;
+  }
+  default: gives(select_by_table(instruction));
+  }
+  define(instruction.definitions(), list);
+}
+
+// The active lanes for which something holds. A vector comparison leaves zeros for the others.
+Words Selector::select_lane_mask(Generic instruction) {
+  Words mask;
+  int32_t predicate = instruction.sources().size() == 3 ? immediate_of(instruction, 2) : 0;
+  constexpr int32_t first_integer_predicate = 32; // in LLVM's numbering
+  if (pseudo_of(instruction) == Pseudo::read_exec) {
+    mask = emitter_.scalar(masks_.move, {masks_.exec()});
+  } else if (pseudo_of(instruction) == Pseudo::ballot) {
+    const Value& condition = instruction.source(0);
+    bool is_compared_here = (match(condition, Op::compare) || match(condition, Op::fcompare)) && !is_scalar(condition) &&
+                            block_of_[condition.value()] == emitter_.builder.block;
+    mask = is_compared_here ? words(condition) : emitter_.scalar(masks_.bit_and, {words(condition), masks_.exec()});
+  } else if (pseudo_of(instruction) == Pseudo::fcompare_lanes && predicate >= 1 && predicate <= 14) {
+    mask = float_compare(static_cast<mir::FloatPredicate>(predicate), instruction.source(0), instruction.source(1));
+  } else if (pseudo_of(instruction) == Pseudo::compare_lanes && predicate >= first_integer_predicate && predicate < first_integer_predicate + 10) {
+    using enum mir::Predicate;
+    constexpr mir::Predicate predicates[] = {eq, ne, ugt, uge, ult, ule, sgt, sge, slt, sle};
+    mir::Predicate chosen = predicates[predicate - first_integer_predicate];
+    auto extended = [&](const Value& source) -> Words {
+      if (source.type == mir::Type::i1)
+        return emitter_.vector(v_cndmask_b32, {i32(0), i32(is_signed(chosen) ? -1 : 1), words(source)});
+      if (instruction.immediate > 32 && instruction.immediate != 64)
+        refuse_instruction(instruction);
+      if (instruction.immediate >= 32)
+        return words(source);
+      if (source.is_constant())
+        return emitter_.builder.extend_in_place(source, instruction.immediate, is_signed(chosen));
+      return emitter_.vector(is_signed(chosen) ? v_bfe_i32 : v_bfe_u32, {words(source), i32(0), i32(instruction.immediate)});
+    };
+    Words a = extended(instruction.source(0));
+    mask = vector_compare(chosen, a, extended(instruction.source(1)));
+  } else {
+    refuse("a comparison of lanes has an invalid predicate", instruction.line);
+  }
+  return {mask.low, mask.high ? mask.high : i32(0)};
+}
+
+// Lanes that the masks or a missing source leave out keep the old value, so that is tied to the result.
+Words Selector::select_dpp(Generic instruction) {
+  size_t first = pseudo_of(instruction) == Pseudo::update_dpp ? 1 : 0;
+  Dpp16Controls controls{static_cast<uint16_t>(immediate_of(instruction, first + 1) & 0x1ff),
+                         static_cast<uint8_t>(immediate_of(instruction, first + 2) & 15),
+                         static_cast<uint8_t>(immediate_of(instruction, first + 3) & 15), immediate_of(instruction, first + 4) != 0};
+  bool is_wave_control = (controls.control >= dpp::wave_shl && controls.control < dpp::mirror_row) ||
+                         controls.control == dpp::broadcast15 || controls.control == dpp::broadcast31;
+  if (is_wave_control ? !chip_.has_dpp_wave_controls : controls.control >= dpp::row_share && chip_.has_dpp_wave_controls)
+    refuse("the chip lacks DPP control " + llvm::Twine(controls.control), instruction.line);
+  auto move = [&](const Value& old, const Value& source) {
+    if (!source)
+      return source;
+    Value moved = emitter_.in_bank(source, bank::vector).low;
+    Value kept = old.is_value() && old.bank == bank::vector ? old : emitter_.copy(old, bank::vector);
+    Value result = emitter_.new_word(bank::vector);
+    mir::Instruction& machine = emitter_.emit(v_mov_b32, result, {moved, kept.with(Value::tied).with(Value::implicit)});
+    machine.flags |= uses_dpp16;
+    machine.immediate = controls.pack();
+    return result;
+  };
+  Words old = words(instruction.source(0));
+  Words source = words(instruction.source(first));
+  Value low = move(old.low, source.low);
+  return {low, move(old.high, source.high)};
+}
+
+void Selector::select_control(Generic instruction) {
+  auto with_immediate = [&](Opcode opcode) {
+    if (!has_opcode(chip_, opcode))
+      refuse_instruction(instruction);
+    emitter_.scalar(opcode, {}, immediate_of(instruction, 0) & UINT16_MAX);
+  };
+  switch (pseudo_of(instruction)) {
+  case Pseudo::barrier:
+    if (has_opcode(chip_, s_barrier)) {
+      emitter_.scalar(s_barrier, {});
+    } else {
+      emitter_.scalar(s_barrier_signal, {i32(-1)});
+      emitter_.scalar(s_barrier_wait, {}, -1);
+    }
+    return;
+  case Pseudo::sleep: return with_immediate(s_sleep);
+  case Pseudo::set_priority: return with_immediate(s_setprio);
+  case Pseudo::nop: return with_immediate(s_nop);
+  case Pseudo::wait_counts: return with_immediate(s_waitcnt);
+  case Pseudo::send_message:
+  case Pseudo::send_and_halt: {
+    Value payload = word(instruction.source(1));
+    emitter_.emit(s_mov_b32, Value::physical(reg::m0.code), payload.is_constant() ? payload : emitter_.in_bank(payload, bank::scalar).low);
+    return with_immediate(pseudo_of(instruction) == Pseudo::send_message ? s_sendmsg : s_sendmsghalt);
+  }
+  // The others only forbid moving code across them, and nothing after this moves any.
+  default: return;
+  }
+}
+
+} // namespace lanec::amdgpu

@@ -1,0 +1,143 @@
+// Instruction selection. Its methods are spread over this folder by kind of instruction.
+//
+// One walk goes forwards. Each generic value maps to the words that hold it, which may be constants or other values'
+// words, so extensions and truncations cost nothing. A pattern looks back at the generic definitions of its sources,
+// and whatever that leaves unused is swept away at the end.
+#pragma once
+
+#include "amdgpu/codegen/select/emitter.h"
+#include "analysis/known_bits.h"
+
+namespace lanec::amdgpu {
+
+class Selector {
+public:
+  explicit Selector(mir::Function& function);
+  void run();
+
+private:
+  using Value = mir::Operand;
+  using Generic = const mir::Instruction&;
+  using Op = mir::Op;
+
+  // selector.cpp
+  void select(Generic instruction);
+  Words compute(Generic instruction);
+  void make_phis();
+  void pass_to_phis(mir::BlockId block);
+  void select_terminator(Generic instruction);
+  Words words(const Value& operand) const;
+  Value word(const Value& operand) const { return words(operand).low; }
+  void append_words(mir::OperandList& list, std::span<const Value> operands) const;
+  void define(std::span<const Value> results, llvm::ArrayRef<Value> list);
+  unsigned word_count(mir::Type type) const;
+  bool is_scalar(const Value& operand) const;
+  bool is_used(const Value& result) const { return uses_[result.value()] != 0; }
+  const mir::Instruction* match(const Value& operand, Op opcode) const;
+  // A definition that nothing else needs, and that would run on the vector unit in this block.
+  const mir::Instruction* absorb(const Value& operand, Op opcode) const;
+  [[noreturn]] void refuse_instruction(Generic instruction) const;
+
+  // integer.cpp
+  Words select_integer(Generic instruction);
+  Words select_scalar_integer(Generic instruction);
+  Words select_vector_integer(Generic instruction);
+  Words select_field(Generic instruction);
+  Words select_three_sources(Generic instruction);
+  Words select_multiply(Generic instruction);
+  Words select_bit_insert(Generic instruction);
+  Words select_count(Generic instruction);
+  Words select_pack(Generic instruction);
+  Words binary(Op opcode, bool on_scalar_unit, Value a, Value b);
+
+  // wide_integer.cpp
+  Words select_wide(Generic instruction);
+  Words select_wide_add(Generic instruction);
+  Words add_wide(Op opcode, bool on_scalar_unit, Words a, Words b);
+  Words multiply_wide(bool on_scalar_unit, const Value& a, const Value& b, Words addend);
+  Words multiply_add(bool is_signed, Value a, Value b, Words addend);
+
+  // float.cpp
+  Words select_float(Generic instruction);
+  Words select_by_table(Generic instruction);
+  Words select_sign_operation(Generic instruction);
+  Words select_multiply_add(Generic instruction);
+  Words select_conversion(Generic instruction);
+  Words select_packed(Generic instruction);
+  Words divide(Generic instruction);
+  Source float_source(const Value& operand) const;
+  Source packed_source(const Value& operand) const;
+  void set_f32_denormals(bool keeps, Words& saved_mode);
+
+  // conditions.cpp
+  Words select_compare(Generic instruction);
+  Words vector_compare(mir::Predicate predicate, Words a, Words b);
+  Words float_compare(mir::FloatPredicate predicate, const Value& a, const Value& b);
+  Words select_logic(Generic instruction);
+  Words select_choice(Generic instruction);
+  void scalar_compare(Generic compare);
+  void set_scc(const Value& condition);
+
+  // memory.cpp
+  struct Address {
+    Words vector;
+    Words scalar;
+    int32_t offset = 0;
+  };
+  struct Place {
+    Words base;
+    int64_t offset = 0;
+    const mir::Instruction* base_sum = nullptr; // the addition that made the base
+  };
+  Place place_of(Generic access) const;
+  Words moved(const Words& base, int64_t distance);
+  Address address_of(const Place& place, unsigned address_space);
+  void select_load(Generic load);
+  void select_store(Generic store);
+  void select_atomic(Generic atomic);
+  void select_pair(Generic pair);
+  void load_scalars(const Place& place, const mir::MemoryOperand& memory, mir::OperandList& list);
+  void transfer(Place place, const mir::MemoryOperand& memory, mir::OperandList& list);
+  void transfer_pair(Place place, int64_t distance, const mir::MemoryOperand& memory, std::span<Value> list);
+  mir::Instruction& emit_access(Opcode opcode, const Address& address, std::span<Value> results, llvm::ArrayRef<Value> data, const mir::MemoryOperand& memory);
+  Words symbol_address(const Value& symbol);
+
+  // calls.cpp
+  void select_arguments(Generic arguments);
+  void select_call(Generic call);
+  void select_return(Generic instruction);
+  Words select_input(Generic instruction);
+  void pass_inputs(const FunctionPlan* callee, mir::OperandList& operands);
+  void pass_in_memory(const Value& pointer, const mir::Part& part, uint32_t offset);
+  void pass_on_stack(Value word, uint32_t offset);
+  void append_fixed(mir::OperandList& operands, const Words& value, mir::Register first);
+  Words frame_base();
+
+  // intrinsics.cpp
+  void select_intrinsic(Generic instruction);
+  Words select_lane_mask(Generic instruction);
+  Words select_dpp(Generic instruction);
+  void select_control(Generic instruction);
+  int32_t immediate_of(Generic instruction, size_t index) const;
+
+  mir::Function& function_;
+  const FunctionPlan& plan_;
+  Emitter emitter_;
+  const Chip& chip_;
+  const LaneMasks& masks_;
+  analysis::KnownBits known_;
+  Table<mir::ValueId, uint32_t> uses_;
+  Table<mir::ValueId, uint8_t> has_absorbed_; // its instruction does the work of more than one generic one
+  Table<mir::ValueId, Words> selected_;
+  Table<mir::ValueId, mir::BlockId> block_of_;
+  Table<mir::BlockId, llvm::SmallVector<mir::InstructionId, 0>> generic_phis_;
+  Table<mir::BlockId, llvm::SmallVector<mir::InstructionId, 0>> machine_phis_;
+  std::array<Words, input_count> inputs_;
+  std::array<Value, 3> work_item_ids_;
+  Words return_address_;
+};
+
+// Deletes the machine instructions whose results, SCC among them, are not read.
+void sweep_unused(mir::Function& function);
+
+} // namespace lanec::amdgpu

@@ -1,0 +1,254 @@
+#include "transform/merge.h"
+
+#include "analysis/aliasing.h"
+#include "analysis/known_bits.h"
+
+namespace lanec::transform {
+
+using namespace mir;
+
+namespace {
+
+constexpr size_t most_accesses_apart = 48;
+// Moving an access keeps its data in registers for longer, so it may not go far.
+constexpr uint32_t most_instructions_apart = 160;
+
+constexpr uint16_t policy_flags = MemoryOperand::non_temporal;
+
+MemoryOperand merged_record(const MemoryOperand& first, const MemoryOperand& second, uint32_t size, llvm::Align alignment) {
+  MemoryOperand merged = first;
+  merged.size = size;
+  merged.alignment = alignment;
+  merged.maximum = ~uint64_t{0};
+  merged.flags &= second.flags;
+  if (first.object_kind != second.object_kind || first.object != second.object) {
+    merged.object_kind = ObjectKind::unknown;
+    merged.object = 0;
+    merged.flags &= ~MemoryOperand::offset_known;
+  }
+  merged.offset = merged.has(MemoryOperand::offset_known) ? first.offset : 0;
+  merged.alias_scopes = first.alias_scopes == second.alias_scopes ? first.alias_scopes : 0;
+  merged.no_alias_scopes &= second.no_alias_scopes;
+  return merged;
+}
+
+class Merger {
+public:
+  Merger(Function& function, const MergeRules& rules) : function_(function), rules_(rules), known_(function), builder_(function) {}
+
+  void run(BlockId block) {
+    collect(block);
+    if (accesses_.size() < 2)
+      return;
+    for (bool is_pairing : {false, true})
+      for (size_t index = 1; index < accesses_.size(); ++index)
+        for (std::optional<size_t> current = index; current;)
+          current = merge_with_neighbour(*current, index, is_pairing);
+    if (!edits_.empty())
+      apply_edits(block);
+  }
+
+private:
+  // Instructions that go before or after the one at a position.
+  struct Edit {
+    uint32_t position;
+    bool is_after;
+    InstructionId id;
+  };
+
+  // Lists the accesses, and all else that an access might have to cross.
+  void collect(BlockId block) {
+    accesses_.clear();
+    for (auto [position, id] : llvm::enumerate(function_[block].instructions)) {
+      const Instruction& instruction = function_[id];
+      known_.record(instruction);
+      if (!instruction.touches_memory() && !instruction.has(side_effect))
+        continue;
+      Access& access = accesses_.emplace_back(Access{.id = id, .position = static_cast<uint32_t>(position)});
+      if ((!instruction.is(Op::load) && !instruction.is(Op::store)) || !instruction.memory)
+        continue;
+      MemoryOperand& memory = function_[instruction.memory];
+      auto [base, offset] = analysis::split_address(function_, instruction.source(0));
+      uint64_t low_bits = (base ? known_.possible(base) : 0) | static_cast<uint64_t>(offset) | 64;
+      memory.alignment = std::max(memory.alignment, llvm::Align(low_bits & -low_bits));
+      bool is_mergeable = memory.is_plain() && instruction.immediate == 0 && llvm::isInt<48>(offset);
+      access = {id, base, offset, memory.size, access.position, memory.alignment,
+                is_mergeable ? rules_.classify(function_, instruction) : uint8_t{0}, instruction.is(Op::store)};
+    }
+  }
+
+  // Returns the index of the merged access. Those after `last` have not had their turn.
+  std::optional<size_t> merge_with_neighbour(size_t index, size_t last, bool is_pairing) {
+    if (accesses_[index].kind == 0)
+      return std::nullopt;
+    for (size_t other = last + 1; other-- > 0 && other + most_accesses_apart > last;) {
+      if (other == index || !are_alike(accesses_[index], accesses_[other]))
+        continue;
+      auto [earlier, later] = std::minmax(index, other);
+      bool is_in_order = accesses_[earlier].offset < accesses_[later].offset;
+      const Access& lower = accesses_[is_in_order ? earlier : later];
+      const Access& upper = accesses_[is_in_order ? later : earlier];
+      Op opcode = lower.end() > upper.offset ? Op::copy : is_pairing ? rules_.paired_opcode(lower, upper) : joined_opcode(lower, upper);
+      if (opcode == Op::copy || !may_meet(earlier, later))
+        continue;
+      auto [kept, dropped] = lower.is_store ? std::pair(later, earlier) : std::pair(earlier, later);
+      Access merged = combine(lower, upper, opcode, accesses_[kept].position);
+      edits_.push_back({accesses_[dropped].position, false, {}});
+      accesses_[dropped] = {};
+      accesses_[kept] = merged;
+      return kept;
+    }
+    return std::nullopt;
+  }
+
+  bool are_alike(const Access& a, const Access& b) const {
+    if (a.kind != b.kind || a.is_store != b.is_store || !a.base.same_as(b.base))
+      return false;
+    const MemoryOperand& first = function_[function_[a.id].memory];
+    const MemoryOperand& second = function_[function_[b.id].memory];
+    return first.address_space == second.address_space && ((first.flags ^ second.flags) & policy_flags) == 0;
+  }
+
+  static Access spanning(const Access& lower, const Access& upper) {
+    Access merged = lower;
+    merged.size = upper.end() - lower.offset;
+    merged.alignment = std::max(lower.alignment, llvm::commonAlignment(upper.alignment, upper.offset - lower.offset));
+    return merged;
+  }
+
+  Op joined_opcode(const Access& lower, const Access& upper) const {
+    int64_t gap = upper.offset - lower.end();
+    bool is_short = lower.size < 4 || upper.size < 4;
+    if (gap > 64 || gap % 4 != 0 || (gap != 0 && (is_short || lower.is_store)) || (is_short && lower.size != upper.size))
+      return Op::copy;
+    return rules_.allows(spanning(lower, upper), gap) ? function_[lower.id].opcode : Op::copy;
+  }
+
+  bool may_meet(size_t earlier, size_t later) const {
+    const Access& moving = accesses_[accesses_[later].is_store ? earlier : later];
+    if (accesses_[later].position - accesses_[earlier].position > most_instructions_apart)
+      return false;
+    for (size_t between = earlier + 1; between < later; ++between)
+      if (accesses_[between].id && !analysis::may_reorder(function_, function_[moving.id], function_[accesses_[between].id]))
+        return false;
+    return true;
+  }
+
+  // Emits one more instruction beside the merged access.
+  Operand compute(Op opcode, llvm::ArrayRef<Operand> sources, uint32_t position, Operand result, bool is_after) {
+    if (!result)
+      result = function_.new_value(sources[0].type, sources[0].is_value() ? function_.values[sources[0].value()].bank : 0);
+    edits_.push_back({position, is_after, function_.create(opcode, result, sources)});
+    return Operand::of(result.value(), result.type);
+  }
+
+  Operand new_word(const Operand& like) {
+    return Operand::of(function_.new_value(Type::i32, function_.values[like.value()].bank).value(), Type::i32);
+  }
+
+  // The lower access's address, where the merged one needs it. That of a later load is not computed yet.
+  Operand address_for(const Access& lower, uint32_t position) {
+    const Operand& address = function_[lower.id].source(0);
+    const Instruction* sum = lower.base && !address.same_as(lower.base) ? function_.definition_of(address) : nullptr;
+    if (!sum || lower.position <= position)
+      return address;
+    Operand again = compute(Op::add, array_of(sum->sources()), position, {}, false);
+    function_[edits_.back().id].flags = sum->flags;
+    return again;
+  }
+
+  // Two short loads become one, whose halves are then taken apart.
+  Operand split_short_results(const Operand& lower, const Operand& upper, unsigned bits, uint32_t position) {
+    Operand both = new_word(lower);
+    // Of several edits after one position, the last runs first.
+    compute(Op::lshr, {both, i32(bits)}, position, upper, true);
+    compute(Op::and_, {both, i32(llvm::maskTrailingOnes<uint32_t>(bits))}, position, lower, true);
+    return both;
+  }
+
+  Operand join_short_data(Operand lower, Operand upper, unsigned bits, uint32_t position) {
+    auto defined = [](const Operand& data) { return data.is_undefined() ? i32(0) : data.as(Type::i32); };
+    lower = defined(lower);
+    upper = defined(upper);
+    if (lower.is_constant() && upper.is_constant())
+      return i32((lower.bits & llvm::maskTrailingOnes<uint32_t>(bits)) | upper.bits << bits);
+    auto bank_of = [&](const Operand& data) { return data.is_value() ? function_.values[data.value()].bank : uint8_t{0}; };
+    auto word = [&] { return function_.new_value(Type::i32, std::max(bank_of(lower), bank_of(upper))); };
+    if (bits == 16)
+      return compute(Op::pack, {lower, upper}, position, word(), false);
+    Operand low_byte = compute(Op::and_, {lower, i32(0xff)}, position, word(), false);
+    Operand high_byte = compute(Op::shl, {upper, i32(8)}, position, word(), false);
+    return compute(Op::or_, {low_byte, high_byte}, position, word(), false);
+  }
+
+  Access combine(const Access& lower, const Access& upper, Op opcode, uint32_t position) {
+    const Instruction& first = function_[lower.id];
+    const Instruction& second = function_[upper.id];
+    bool is_pair = opcode != first.opcode;
+    Access merged = spanning(lower, upper);
+    OperandList definitions(array_of(first.definitions()));
+    OperandList sources(array_of(first.sources()));
+    sources[0] = address_for(lower, position);
+    if (lower.size < 4 && lower.is_store) {
+      sources[1] = join_short_data(first.source(1), second.source(1), lower.size * 8, position);
+    } else if (lower.size < 4) {
+      definitions[0] = split_short_results(first.result(), second.result(), lower.size * 8, position);
+    } else {
+      for (int64_t gap = lower.end(); !is_pair && gap < upper.offset; gap += 4)
+        definitions.push_back(new_word(first.result()));
+      llvm::append_range(definitions, second.definitions());
+      llvm::append_range(sources, second.sources().subspan(1));
+    }
+    merged.id = function_.create(opcode, definitions, sources);
+    merged.position = position;
+    merged.kind = is_pair ? 0 : merged.kind;
+    Instruction& result = function_[merged.id];
+    result.line = first.line;
+    result.immediate = is_pair ? static_cast<int32_t>(upper.offset - lower.offset) : 0;
+    result.memory = function_.memory_operands.add(merged_record(function_[first.memory], function_[second.memory], merged.size, merged.alignment));
+    return merged;
+  }
+
+  void apply_edits(BlockId block) {
+    std::vector<InstructionId>& instructions = function_[block].instructions;
+    for (const Edit& edit : edits_)
+      if (!edit.id)
+        instructions[edit.position] = {};
+    for (const Access& access : accesses_)
+      if (access.id)
+        instructions[access.position] = access.id;
+    // Ids rise in the order in which the edits were made.
+    llvm::sort(edits_, [](const Edit& a, const Edit& b) { return std::pair(a.position, a.id) < std::pair(b.position, b.id); });
+    llvm::ArrayRef<Edit> rest = edits_;
+    for (auto [position, id] : llvm::enumerate(builder_.rebuild(block))) {
+      llvm::ArrayRef<Edit> here = rest.take_while([&](const Edit& edit) { return edit.position == position; });
+      rest = rest.drop_front(here.size());
+      for (const Edit& edit : here)
+        if (edit.id && !edit.is_after)
+          builder_.append(edit.id);
+      if (id)
+        builder_.append(id);
+      for (const Edit& edit : llvm::reverse(here))
+        if (edit.id && edit.is_after)
+          builder_.append(edit.id);
+    }
+    edits_.clear();
+  }
+
+  Function& function_;
+  const MergeRules& rules_;
+  analysis::KnownBits known_;
+  Builder builder_;
+  std::vector<Access> accesses_;
+  std::vector<Edit> edits_;
+};
+
+} // namespace
+
+void merge_accesses(Function& function, const MergeRules& rules) {
+  Merger merger(function, rules);
+  for (BlockId block : function.block_ids())
+    merger.run(block);
+}
+
+} // namespace lanec::transform
