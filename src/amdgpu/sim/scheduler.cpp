@@ -52,12 +52,19 @@ private:
       admit_group();
     while (!resident_.empty()) {
       Workgroup& group = *resident_[weak_memory_->random(resident_.size())];
-      take_turn(*group.waves[weak_memory_->random(group.waves.size())], 1 + weak_memory_->random(24));
+      take_random_turn(*group.waves[weak_memory_->random(group.waves.size())]);
       weak_memory_->let_time_pass();
       if (group.live_waves == 0)
         replace_finished_groups();
     }
     weak_memory_->write_back_everything();
+  }
+
+  // Now and then a wave stalls for some turns, so that others can get far ahead.
+  void take_random_turn(Wave& wave) {
+    bool stalls = wave.turns_to_stall != 0;
+    take_turn(wave, stalls ? 0 : 1 + weak_memory_->random(24));
+    wave.turns_to_stall = stalls ? wave.turns_to_stall - 1 : weak_memory_->random(4) == 0 ? 12 : 0;
   }
 
   void take_turn(Wave& wave, uint64_t budget) {

@@ -142,6 +142,7 @@ struct Wave {
   Mode mode;
   bool indexes_vgprs = false; // s_set_gpr_idx_on
   uint64_t barriers_signalled = 0;
+  unsigned turns_to_stall = 0; // with weak memory
 
   std::array<uint32_t, slot_count> scalars{};
   std::array<uint32_t, 2> hidden_flat_scratch{};
