@@ -59,7 +59,7 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
     os.chdir(folder)
     print(f"In {folder}:")
-    target = [f"--target={TRIPLE}", f"-mcpu={options.mcpu}", "-nogpulib"]
+    target = [f"--target={TRIPLE}", f"-mcpu={options.mcpu}", "-nogpulib", "-mllvm", "-amdgpu-internalize-symbols"]
     show_and_run("clang-22", *target, "-O3", "-c", "-emit-llvm", os.path.relpath(ROOT / "examples/matmul.cl"))
     show_and_run(programs / "lanec", "-filetype=hsaco", "matmul.bc", "-o", "matmul.hsaco")
     run_and_check(programs / "lanec-run")

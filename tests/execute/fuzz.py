@@ -9,6 +9,7 @@ import re
 import shlex
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
@@ -95,12 +96,31 @@ def still_fails(options, workspace, module, run):
     return False
 
 
-def shrink(options, workspace, case, module, failure):
+def drop_stores(options, workspace, module, run):
+    """Remove runs of stores and what only they need. This does most of the shrinking in few steps."""
+    text = module.read_text()
+    length = text.count("\n  store ")
+    while length := length // 2:
+        start = 0
+        while chosen := list(re.finditer(r"^  store .*\n", text, re.M))[start : start + length]:
+            first, last = chosen[0].start(), chosen[-1].end()
+            fewer = text[:first] + re.sub(r"^  store .*\n", "", text[first:last], flags=re.M) + text[last:]
+            smaller = workspace.run("opt-22", "-S", "-passes=adce", workspace.write("fewer.ll", fewer), "-o", "-")
+            if still_fails(options, workspace, workspace.write("candidate.ll", smaller), run):
+                text = smaller
+            else:
+                start += length
+    return workspace.write("fewer.ll", text)
+
+
+def shrink(options, workspace, case, module, run, failure):
+    options.symptom = symptom(failure)
+    module = drop_stores(options, replace(workspace, keep=False), module, run)
     command = runner.rerun_command(options, case.mcpu, generator_options(options, case))
     script = workspace.write(
         "interesting.sh",
         f"#!/bin/sh\ncd {shlex.quote(str(Path.cwd()))} &&\n"
-        f'exec {shlex.join(command)} -j1 --symptom={shlex.quote(symptom(failure))} --candidate "$1"\n',
+        f'exec {shlex.join(command)} -j1 --symptom={shlex.quote(options.symptom)} --candidate "$1"\n',
     )
     script.chmod(0o755)
     reduced = workspace.folder / "reduced.ll"
@@ -122,7 +142,7 @@ def check(options, workspace, case):
         test(workspace, options.compiler, module, run)
     except Failure as failure:
         if options.reduce:
-            raise Failure(f"{failure}\n  {shrink(options, workspace, case, module, failure)}") from None
+            raise Failure(f"{failure}\n  {shrink(options, workspace, case, module, run, failure)}") from None
         raise
     return [Result(case.name, PASSED)]
 

@@ -14,7 +14,8 @@ CACHE = Path.home() / ".cache/lanec"
 TRIPLE = "amdgcn-amd-amdhsa"
 CHIPS = ["gfx1100", "gfx942"]
 COMPILERS = {"lanec": "", "llc": "-O2", "llc-O1": "-O1", "llc-O0": "-O0"}
-TIMEOUT_SECONDS = 600
+LANEC_TIMEOUT_SECONDS = 60
+OTHER_TIMEOUT_SECONDS = 600
 
 Word = str | Path
 
@@ -86,12 +87,13 @@ class Workspace:
         words = [str(word) for word in command]
         self.log(*words)
         program = Path(words[0]).name
+        timeout = LANEC_TIMEOUT_SECONDS if program == "lanec" else OTHER_TIMEOUT_SECONDS
         try:
             result = subprocess.run(
-                words, cwd=self.folder, capture_output=True, text=True, errors="replace", timeout=TIMEOUT_SECONDS
+                words, cwd=self.folder, capture_output=True, text=True, errors="replace", timeout=timeout
             )
         except subprocess.TimeoutExpired:
-            raise Failure(f"{program} did not finish in {TIMEOUT_SECONDS} seconds") from None
+            raise Failure(f"{program} did not finish in {timeout} seconds") from None
         if result.returncode != 0:
             raise CommandFailure(program, result.returncode, result.stderr)
         return result.stdout
