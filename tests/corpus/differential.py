@@ -25,8 +25,10 @@ TOLERANCE = {2: 1e-2, 4: 1e-4, 8: 1e-11}
 # These kernels store float4s of which their source leaves some channels uninitialized.
 UNDEFINED_CHANNELS = {
     "border_interpolate": [3],
+    "filmic_inpaint_noise": [3],
     "gauss_expand": [1, 2, 3],
     "gauss_reduce": [1, 2, 3],
+    "inpaint_mask": [3],
     "laplacian_assemble": [1, 2, 3],
     "lowlight": [3],
     "passthrough_monochrome": [3],
