@@ -39,7 +39,8 @@ bool is_generic_access(const Instruction& instruction) {
 }
 
 bool are_apart_from_common_base(const Function& function, const Instruction& a, const Instruction& b) {
-  if (!is_generic_access(a) || !is_generic_access(b) || function[a.memory].address_space != function[b.memory].address_space)
+  if (!is_generic_access(a) || !is_generic_access(b) ||
+      function[a.memory].address_space != function[b.memory].address_space)
     return false;
   BaseAndOffset first = split_address(function, a.source(0));
   BaseAndOffset second = split_address(function, b.source(0));
@@ -48,7 +49,8 @@ bool are_apart_from_common_base(const Function& function, const Instruction& a, 
 }
 
 bool reads_constant(const Function& function, const Instruction& instruction) {
-  return instruction.memory && !function.has_effect(instruction) && function[instruction.memory].has(MemoryOperand::invariant);
+  return instruction.memory && !function.has_effect(instruction) &&
+         function[instruction.memory].has(MemoryOperand::invariant);
 }
 
 } // namespace

@@ -12,7 +12,8 @@ constexpr uint64_t anything = ~uint64_t{0};
 
 // The bits of the numbers up to `maximum` that end in `zeros` zeros.
 uint64_t up_to(uint64_t maximum, unsigned zeros = 0) {
-  return llvm::maskTrailingOnes<uint64_t>(std::bit_width(maximum)) & llvm::maskTrailingZeros<uint64_t>(std::min(zeros, 64U));
+  return llvm::maskTrailingOnes<uint64_t>(std::bit_width(maximum)) &
+         llvm::maskTrailingZeros<uint64_t>(std::min(zeros, 64U));
 }
 
 Known make(uint64_t possible, unsigned signed_bits = 64) {
@@ -42,6 +43,27 @@ Known shifted(Op opcode, Known a, const Operand& by, unsigned width) {
 Known normalized(Known known, unsigned width) {
   known.possible &= llvm::maskTrailingOnes<uint64_t>(width);
   return make(known.possible, std::min<unsigned>(known.signed_bits, std::bit_width(known.possible) + 1));
+}
+
+// A counter keeps the low zeros that its start and its steps have, and stays non-negative if it rises without wrapping.
+Known of_phi(const Function& function, const KnownBits& bits, const Instruction& phi) {
+  Known starts = make(0, 1);
+  uint64_t steps = 0;
+  bool only_rises = true;
+  for (const Operand& source : phi.sources()) {
+    const Instruction* sum = function.match(source, Op::add);
+    if (sum && !is_packed(sum->result().type) && sum->source(0).same_as(phi.result()) && sum->source(1).is_constant()) {
+      steps |= sum->source(1).bits;
+      only_rises &= sum->has(no_signed_wrap) && sum->source(1).signed_constant() >= 0;
+    } else {
+      starts = either(starts, bits.of(source));
+    }
+  }
+  if (steps == 0)
+    return starts;
+  uint64_t sign = uint64_t{1} << (phi.result().width() - 1);
+  return make(up_to(only_rises && (starts.possible & sign) == 0 ? sign - 1 : anything,
+                    std::countr_zero(starts.possible | steps)));
 }
 
 } // namespace
@@ -82,7 +104,8 @@ Known KnownBits::evaluate_operation(const Expression& expression) const {
     return make(up_to((expression.flags & no_unsigned_wrap) != 0 ? a.possible : anything, common_zeros), longer + 1);
   case Op::mul:
     return make(up_to(llvm::SaturatingMultiply(a.possible, b.possible),
-                      std::countr_zero(a.possible) + std::countr_zero(b.possible)) & sign_filter,
+                      std::countr_zero(a.possible) + std::countr_zero(b.possible)) &
+                    sign_filter,
                 a.signed_bits + b.signed_bits);
   case Op::umul_high: {
     unsigned product_bits = std::bit_width(a.possible) + std::bit_width(b.possible);
@@ -127,13 +150,12 @@ void KnownBits::record(const Instruction& instruction) {
     known = instruction.immediate != 0 ? make(anything, bits)
                                        : make(up_to(memory.maximum) & llvm::maskTrailingOnes<uint64_t>(bits));
   } else if (instruction.is(Op::phi) && result.type != Type::f16) {
-    known = make(0, 1);
-    for (const Operand& source : instruction.sources())
-      known = either(known, of(source));
+    known = of_phi(function_, *this, instruction);
   } else if (instruction.opcode >= Op::first_target) {
     known = make(function_.target->possible_bits(function_, instruction));
   } else {
-    known = evaluate({instruction.opcode, result.type, array_of(instruction.sources()), instruction.flags, instruction.immediate});
+    known = evaluate(
+        {instruction.opcode, result.type, array_of(instruction.sources()), instruction.flags, instruction.immediate});
   }
   set(result.value(), normalized(known, result.width()));
 }

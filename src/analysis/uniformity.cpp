@@ -23,7 +23,8 @@ bool Uniformity::sweep(bool all_branches_diverge) {
     for (InstructionId id : function_[block].instructions)
       visit(function_[id], block);
     const Instruction& last = function_.terminator_of(block);
-    if (last.is(Op::branch) && (all_branches_diverge || is_divergent(last.source(0)) || outlives_loop(last.source(0), block)))
+    if (last.is(Op::branch) &&
+        (all_branches_diverge || is_divergent(last.source(0)) || outlives_loop(last.source(0), block)))
       branch_diverges_[block] = 1;
     must_repeat_ |= reconvergence.visit(block, branch_diverges(block));
     for (BlockId successor : function_[block].logical.successors)

@@ -13,7 +13,9 @@ class Uniformity {
 public:
   Uniformity(const mir::Function& function, const Loops& loops);
 
-  bool is_divergent(const mir::Operand& operand) const { return operand.is_value() && is_divergent_[operand.value()] != 0; }
+  bool is_divergent(const mir::Operand& operand) const {
+    return operand.is_value() && is_divergent_[operand.value()] != 0;
+  }
   bool branch_diverges(mir::BlockId block) const { return branch_diverges_[block] != 0; }
   // Whether a use sees the value as each lane left it in a loop.
   bool outlives_loop(const mir::Operand& operand, mir::BlockId use) const {

@@ -110,6 +110,27 @@ void move_successors(Function& function, BlockId from, BlockId to) {
   function[to].logical.successors = std::move(successors);
 }
 
+void expand_with_blocks(Function& function, llvm::function_ref<bool(const Instruction&, BlockId)> is_chosen,
+                        llvm::function_ref<Operand(Builder&, const Instruction&, BlockId)> expand) {
+  Builder builder(function);
+  for (BlockId block : function.block_ids()) {
+    if (llvm::none_of(function[block].instructions, [&](InstructionId id) { return is_chosen(function[id], block); }))
+      continue;
+    // The block's successors wait on a block of their own until it is known where the block ends.
+    BlockId waiting = function.new_block();
+    move_successors(function, block, waiting);
+    for (InstructionId id : builder.rebuild(block)) {
+      const Instruction& instruction = function[id];
+      builder.line = instruction.line;
+      if (is_chosen(instruction, block))
+        builder.emit(Op::copy, instruction.result(), expand(builder, instruction, block).as(instruction.result().type));
+      else
+        builder.append(id);
+    }
+    move_successors(function, waiting, builder.block);
+  }
+}
+
 void reorder_blocks(Function& function, llvm::ArrayRef<BlockId> order) {
   if (order.size() == function.blocks.size() && llvm::is_sorted(order))
     return;

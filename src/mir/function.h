@@ -50,7 +50,9 @@ struct Instruction {
   bool has(InstructionFlag flag) const { return (flags & flag) != 0; }
   bool touches_memory() const { return (traits & (reads_memory | writes_memory)) != 0; }
   // Whether the results depend on the sources alone.
-  bool is_pure() const { return (traits & (terminator | side_effect | reads_memory | writes_memory | convergent)) == 0; }
+  bool is_pure() const {
+    return (traits & (terminator | side_effect | reads_memory | writes_memory | convergent)) == 0;
+  }
 };
 
 // Logical edges are the paths that a lane can take, and linear edges those that the wave as a whole takes.

@@ -42,8 +42,8 @@ inline constexpr OpcodeDescription generic_opcodes[] = {
 enum InstructionFlag : uint16_t {
   no_unsigned_wrap = 1 << 0,
   no_signed_wrap = 1 << 1,
-  in_bounds = 1 << 2,  // an address and a sum that lie in one object
-  nonzero = 1 << 3,    // the source of a count or of an address cast is not zero or null
+  in_bounds = 1 << 2, // an address and a sum that lie in one object
+  nonzero = 1 << 3,   // the source of a count or of an address cast is not zero or null
   no_nans = 1 << 4,
   no_infinities = 1 << 5,
   no_signed_zeros = 1 << 6,
@@ -58,7 +58,24 @@ enum InstructionFlag : uint16_t {
 enum class Predicate : uint8_t { eq, ne, ult, ule, ugt, uge, slt, sle, sgt, sge };
 
 // A bit for each outcome that makes the comparison true: 1 equal, 2 greater, 4 less, 8 unordered.
-enum class FloatPredicate : uint8_t { never, oeq, ogt, oge, olt, ole, one, ord, uno, ueq, ugt, uge, ult, ule, une, always };
+enum class FloatPredicate : uint8_t {
+  never,
+  oeq,
+  ogt,
+  oge,
+  olt,
+  ole,
+  one,
+  ord,
+  uno,
+  ueq,
+  ugt,
+  uge,
+  ult,
+  ule,
+  une,
+  always
+};
 
 constexpr Predicate inverse(Predicate predicate) {
   using enum Predicate;

@@ -5,11 +5,16 @@
 #include "mir/operand.h"
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringRef.h>
+
+#include <optional>
 
 namespace lanec::mir {
 
+class Builder;
 class Function;
+struct IntrinsicCall;
 struct Instruction;
 
 // Registers `first` and up are called NAME0, NAME1 and so on, or just NAME if there is only one.
@@ -63,6 +68,9 @@ public:
   virtual bool is_read_only_space(unsigned address_space) const = 0;
   // Whether each lane may see its own memory at an address.
   virtual bool is_per_lane_space(unsigned address_space) const = 0;
+  // Builds an intrinsic that is no opcode, and returns the words of its result; or nothing if it doesn't know it.
+  virtual std::optional<llvm::SmallVector<Operand, 4>> import_intrinsic(Builder& builder,
+                                                                        const IntrinsicCall& call) const = 0;
   // The bits that can be set in the first result of an intrinsic.
   virtual uint64_t possible_bits(const Function& function, const Instruction& instruction) const = 0;
   // The rule that a machine instruction breaks, or nothing. For the verifier.

@@ -197,7 +197,7 @@ private:
     require(!block.instructions.empty() && function_.terminator_of(block_).has(terminator),
             "the block has no terminator");
     const Instruction& last = function_.terminator_of(block_);
-    size_t targets = last.is(Op::jump) ? 1 : last.is(Op::branch) ? 2 : last.is(Op::switch_) ? last.operand_count : 0;
+    size_t targets = last.is(Op::jump) ? 1 : last.is(Op::branch) ? 2 : 0;
     require(block.logical.successors.size() == targets, "the successors don't match the terminator");
   }
 

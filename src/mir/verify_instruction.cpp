@@ -134,10 +134,6 @@ const char* broken_generic_rule(const Function& function, const Instruction& ins
     if (sources[0].kind != Operand::Kind::symbol && sources[0].kind != Operand::Kind::slot)
       return "only a symbol or a slot has an address";
     break;
-  case Op::switch_:
-    if (sources.empty() || !llvm::all_of(sources.subspan(1), [](const Operand& label) { return label.is_constant(); }))
-      return "a switch needs a selector and constant cases";
-    break;
   case Op::load:
   case Op::store:
     if (instruction.operand_count < 2)

@@ -97,7 +97,7 @@ void Affinities::join_sources(const Instruction& instruction, Position position,
     if (tuple[0].bank != liveness_.bank)
       continue;
     if (tuple[0].has(Operand::tied))
-      for (size_t lane = 0; lane < size; ++lane)
+      for (size_t lane = 0; lane < std::min<size_t>(size, instruction.definition_count); ++lane)
         join(instruction.definitions()[lane], tuple[lane]);
     if (size > 1 && !are_side_by_side(tuple))
       join_tuple(tuple, position, block);
@@ -151,7 +151,8 @@ bool Affinities::has_room(const Group& group, const Member& member) const {
   auto clashes = [&](const Member& earlier, const Member& later) {
     if (earlier.lane != later.lane || earlier.end <= later.start || (earlier.value && earlier.value == later.value))
       return false;
-    return earlier.is_copy || earlier.start == later.start || liveness_.is_live_at(earlier.value, later.start, later.block);
+    return earlier.is_copy || earlier.start == later.start ||
+           liveness_.is_live_at(earlier.value, later.start, later.block);
   };
   ptrdiff_t reach = 8 + 6 * ptrdiff_t{group.width};
   const Member* middle = first_after(group.members, member.start);

@@ -1,8 +1,8 @@
 // The register allocator. It does one bank at a time, along the edges on which that bank's values live.
 //
 // Every value is one register wide. An operand that needs several is a tuple of values, which only has to lie in
-// consecutive registers at that instruction. So the parts of a tuple die, spill and move separately, pressure is an exact
-// count, and there are no instructions that build or split tuples.
+// consecutive registers at that instruction. So the parts of a tuple die, spill and move separately, pressure is an
+// exact count, and there are no instructions that build or split tuples.
 //
 // 1. liveness.h numbers the instructions and finds where values live.
 // 2. affinity.h collects values that should share a register, or lie side by side, into groups.
@@ -25,6 +25,7 @@ struct BankRules {
   uint8_t bank = 0;
   RegisterSet allocatable; // an operand may be fixed to other registers too
   RegisterSet preserved;   // by calls
+  RegisterSet costly;      // those that the function has to save if it uses them
   unsigned largest_alignment = 1;
   std::optional<unsigned> condition_register; // the best place for a short-lived value of type i1
   // How many registers may be used at no more cost than a given number.

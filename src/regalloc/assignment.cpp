@@ -20,7 +20,8 @@ const Operand* Assignment::constant_of(ValueId value) const {
 }
 
 SlotId Assignment::new_slot() {
-  return function_.slots.add({.size = 4, .alignment = llvm::Align(4), .kind = StackSlot::Kind::spill, .bank = liveness_.bank});
+  return function_.slots.add(
+      {.size = 4, .alignment = llvm::Align(4), .kind = StackSlot::Kind::spill, .bank = liveness_.bank});
 }
 
 SlotId Assignment::slot_of(ValueId value) {

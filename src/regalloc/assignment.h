@@ -24,7 +24,8 @@ public:
   explicit Assignment(const Liveness& liveness)
       : liveness_(liveness), function_(liveness.function), borders_(function_.blocks.size()) {}
 
-  // The values in registers where a block starts, its phis among them, and where it ends. All others are in their slots.
+  // The values in registers where a block starts, its phis among them, and where it ends. All others are in their
+  // slots.
   llvm::ArrayRef<Resident> at_start(mir::BlockId block) const { return residents(borders_[block].start); }
   llvm::ArrayRef<Resident> at_end(mir::BlockId block) const { return residents(borders_[block].end); }
   void record(mir::BlockId block, bool is_start, const RegisterFile& file);
@@ -55,7 +56,9 @@ private:
     Range start;
     Range end;
   };
-  llvm::ArrayRef<Resident> residents(Range range) const { return llvm::ArrayRef(residents_).slice(range.first, range.count); }
+  llvm::ArrayRef<Resident> residents(Range range) const {
+    return llvm::ArrayRef(residents_).slice(range.first, range.count);
+  }
 
   const Liveness& liveness_;
   mir::Function& function_;

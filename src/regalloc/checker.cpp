@@ -78,8 +78,9 @@ private:
       return false;
     llvm::SmallVector<Content, 8> contents;
     for (const Operand& source : move.sources())
-      contents.push_back(source.is_constant() ? content_of(source)
-                         : source.is_physical() && !is_in_bank(source) ? garbage : state[place_of(source)]);
+      contents.push_back(source.is_constant()                          ? content_of(source)
+                         : source.is_physical() && !is_in_bank(source) ? garbage
+                                                                       : state[place_of(source)]);
     for (auto [result, content] : llvm::zip(move.definitions(), contents))
       state[place_of(result)] = content;
     return true;
@@ -109,7 +110,8 @@ private:
       if (source.has(Operand::tied) && !source.has(Operand::continues))
         require(source.reg == instruction.result().reg, source, "is not in the result's register");
       for (const Operand& result : instruction.definitions())
-        require(!liveness_.is_tracked(result) || !result.has(Operand::early_clobber) || result.reg != source.reg, source, "is overwritten too early");
+        require(!liveness_.is_tracked(result) || !result.has(Operand::early_clobber) || result.reg != source.reg,
+                source, "is overwritten too early");
     }
     if (instruction.has(calls))
       for (unsigned reg : RegisterSet::range(0, no_register) - rules_.preserved)
@@ -129,9 +131,8 @@ private:
     liveness_.for_each_phi_source(block_, to, [&](const Instruction& phi, const Operand& source) {
       require(source.is_undefined() || state[place_of_phi(phi)] == content_of(source), source, "doesn't reach its phi");
     });
-    liveness_.for_each_phi_source(block_, to, [&](const Instruction& phi, const Operand&) {
-      define(state, phi.result(), place_of_phi(phi));
-    });
+    liveness_.for_each_phi_source(
+        block_, to, [&](const Instruction& phi, const Operand&) { define(state, phi.result(), place_of_phi(phi)); });
     if (at_start_[to].empty()) {
       at_start_[to] = std::move(state);
       return;

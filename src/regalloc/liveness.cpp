@@ -24,7 +24,8 @@ void group_by_key(const std::vector<std::pair<uint32_t, Item>>& keyed, size_t ke
 } // namespace
 
 Liveness::Liveness(Function& function, uint8_t bank)
-    : function(function), bank(bank), kind(function.target->banks[bank].per_lane ? EdgeKind::logical : EdgeKind::linear),
+    : function(function), bank(bank),
+      kind(function.target->banks[bank].per_lane ? EdgeKind::logical : EdgeKind::linear),
       first_register(function.target->banks[bank].first), lifetimes(function.values.size()),
       pressure(function.blocks.size()) {
   number();

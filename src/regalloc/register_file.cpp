@@ -36,7 +36,8 @@ RegisterFile::Spans RegisterFile::lane_spans(const Group& group) const {
   Spans lanes(group.width);
   for (const Member& member : group.members)
     if (member.end > now)
-      lanes[member.lane] = {std::min(lanes[member.lane].start, member.start), std::max(lanes[member.lane].end, member.end)};
+      lanes[member.lane] = {std::min(lanes[member.lane].start, member.start),
+                            std::max(lanes[member.lane].end, member.end)};
   return lanes;
 }
 
@@ -86,13 +87,15 @@ bool RegisterFile::is_kept(unsigned reg, Span span) {
   return is_wanted;
 }
 
-bool RegisterFile::fits(unsigned base, llvm::ArrayRef<Span> lanes, const RegisterSet& candidates, const RegisterSet& taken) {
+bool RegisterFile::fits(unsigned base, llvm::ArrayRef<Span> lanes, const RegisterSet& candidates,
+                        const RegisterSet& taken) {
   for (size_t lane = 0; lane < lanes.size(); ++lane) {
     unsigned reg = base + lane;
     if (!candidates.contains(reg))
       return false;
     // A lane that starts later may have a register whose value will be gone by then.
-    if (taken.contains(reg) && (lanes[lane].start <= now || (occupants_[reg] && liveness_.lifetimes[occupants_[reg]].end > lanes[lane].start)))
+    if (taken.contains(reg) &&
+        (lanes[lane].start <= now || (occupants_[reg] && liveness_.lifetimes[occupants_[reg]].end > lanes[lane].start)))
       return false;
     if (is_kept(reg, lanes[lane]))
       return false;
@@ -100,7 +103,8 @@ bool RegisterFile::fits(unsigned base, llvm::ArrayRef<Span> lanes, const Registe
   return true;
 }
 
-unsigned RegisterFile::find_base(llvm::ArrayRef<Span> lanes, unsigned alignment, unsigned suggestion, const RegisterSet& taken) {
+unsigned RegisterFile::find_base(llvm::ArrayRef<Span> lanes, unsigned alignment, unsigned suggestion,
+                                 const RegisterSet& taken) {
   auto search = [&](const RegisterSet& candidates) {
     if (suggestion % alignment == 0 && fits(suggestion, lanes, candidates, taken))
       return suggestion;
@@ -112,6 +116,9 @@ unsigned RegisterFile::find_base(llvm::ArrayRef<Span> lanes, unsigned alignment,
   if (llvm::any_of(lanes, [&](const Span& lane) { return liveness_.has_call_within(lane.start, lane.end); }))
     if (unsigned base = search(rules_.allocatable & rules_.preserved); base != no_register)
       return base;
+  if (RegisterSet unused_costly = rules_.costly - used; !unused_costly.empty())
+    if (unsigned base = search(window - unused_costly); base != no_register)
+      return base;
   return search(window);
 }
 
@@ -121,16 +128,19 @@ unsigned RegisterFile::choose_for_group(std::span<const Operand> tuple, const Re
   if (group.base == Group::nowhere) {
     Spans lanes = lane_spans(group);
     unsigned base = group.wanted;
-    bool survives = llvm::none_of(lanes, [&](const Span& span) { return liveness_.has_call_within(span.start, span.end); });
+    bool survives =
+        llvm::none_of(lanes, [&](const Span& span) { return liveness_.has_call_within(span.start, span.end); });
     if (group.wanted == Group::nowhere || !survives || !fits(base, lanes, RegisterSet::range(0, no_register), taken))
-      base = find_base(lanes, group.alignment, suggestion >= lane && suggestion != no_register ? suggestion - lane : no_register, taken);
+      base = find_base(lanes, group.alignment,
+                       suggestion >= lane && suggestion != no_register ? suggestion - lane : no_register, taken);
     if (base == no_register)
       return no_register;
     place(id, base, lanes);
   }
   unsigned reg = group.base + lane;
   bool is_usable = group.base == group.wanted || (RegisterSet::range(reg, tuple.size()) - rules_.allocatable).empty();
-  return is_usable && is_clear(taken, reg, tuple.size()) && reg % rules_.alignment(tuple.size()) == 0 ? reg : no_register;
+  return is_usable && is_clear(taken, reg, tuple.size()) && reg % rules_.alignment(tuple.size()) == 0 ? reg
+                                                                                                      : no_register;
 }
 
 unsigned RegisterFile::choose(std::span<const Operand> tuple, const RegisterSet& excluded, unsigned suggestion) {
@@ -140,7 +150,8 @@ unsigned RegisterFile::choose(std::span<const Operand> tuple, const RegisterSet&
   constexpr Position short_life = 48;
   if (tuple[0].type == Type::i1 && rules_.condition_register && liveness_.lifetimes[first].end <= now + short_life &&
       (!seat.group || affinities_.groups[seat.group].members.size() == tuple.size()) &&
-      is_clear(taken, *rules_.condition_register, tuple.size()) && !liveness_.has_call_within(now, liveness_.lifetimes[first].end))
+      is_clear(taken, *rules_.condition_register, tuple.size()) &&
+      !liveness_.has_call_within(now, liveness_.lifetimes[first].end))
     return *rules_.condition_register;
   if (seat.group)
     if (unsigned reg = choose_for_group(tuple, taken, suggestion); reg != no_register)
@@ -164,7 +175,7 @@ unsigned RegisterFile::choose_refuge(ValueId value, const RegisterSet& candidate
   RegisterSet free = candidates - occupied;
   if (free.contains(home(value)))
     return home(value);
-  for (unsigned reg : free & window)
+  for (unsigned reg : free& window)
     if (!is_kept(reg, {now, liveness_.lifetimes[value].end}))
       return reg;
   return free.next();

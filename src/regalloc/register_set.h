@@ -46,9 +46,15 @@ public:
     return 0;
   }
 
-  constexpr RegisterSet operator&(RegisterSet other) const { return combine(other, [](uint64_t a, uint64_t b) { return a & b; }); }
-  constexpr RegisterSet operator|(RegisterSet other) const { return combine(other, [](uint64_t a, uint64_t b) { return a | b; }); }
-  constexpr RegisterSet operator-(RegisterSet other) const { return combine(other, [](uint64_t a, uint64_t b) { return a & ~b; }); }
+  constexpr RegisterSet operator&(RegisterSet other) const {
+    return combine(other, [](uint64_t a, uint64_t b) { return a & b; });
+  }
+  constexpr RegisterSet operator|(RegisterSet other) const {
+    return combine(other, [](uint64_t a, uint64_t b) { return a | b; });
+  }
+  constexpr RegisterSet operator-(RegisterSet other) const {
+    return combine(other, [](uint64_t a, uint64_t b) { return a & ~b; });
+  }
 
   struct Iterator {
     const RegisterSet* set;

@@ -97,7 +97,8 @@ private:
       borrowed_slot_ = assignment_.new_slot();
     if (borrows)
       code_.instructions.push_back(assignment_.spill(borrowed_slot_, reg));
-    code_.instructions.push_back(source.is_constant() ? assignment_.copy(reg, source) : assignment_.reload(reg, source.slot()));
+    code_.instructions.push_back(source.is_constant() ? assignment_.copy(reg, source)
+                                                      : assignment_.reload(reg, source.slot()));
     code_.instructions.push_back(assignment_.spill(slot, reg));
     if (borrows)
       code_.instructions.push_back(assignment_.reload(reg, borrowed_slot_));
@@ -182,7 +183,8 @@ void store_at_definitions(const Liveness& liveness, Assignment& assignment) {
         llvm::append_range(function[block].instructions, std::exchange(stores, {}));
       builder.append(id);
       for (const Operand& result : instruction.definitions())
-        if (liveness.is_tracked(result) && assignment.has_slot(result.value()) && (!instruction.is_phi() || result.has(Operand::fixed)))
+        if (liveness.is_tracked(result) && assignment.has_slot(result.value()) &&
+            (!instruction.is_phi() || result.has(Operand::fixed)))
           stores.push_back(assignment.spill(assignment.slot_of(result.value()), result.reg - liveness.first_register));
     }
   }
@@ -221,7 +223,8 @@ Table<SlotId, SlotId> share_slots(const Liveness& liveness, Assignment& assignme
 void insert_edge_code(const Liveness& liveness, const BankRules& rules, const Assignment& assignment) {
   llvm::ArrayRef<EdgeCode> all = assignment.edge_code;
   for (auto [index, code] : llvm::enumerate(all)) {
-    bool is_alone = (index == 0 || all[index - 1].from != code.from) && (index + 1 == all.size() || all[index + 1].from != code.from);
+    bool is_alone = (index == 0 || all[index - 1].from != code.from) &&
+                    (index + 1 == all.size() || all[index + 1].from != code.from);
     if (is_alone && may_precede_branch(liveness, assignment, code))
       insert_before_terminators(liveness.function, code.from, code.instructions);
     else

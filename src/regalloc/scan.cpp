@@ -75,7 +75,8 @@ private:
   void begin_loop(BlockId header, BlockId latch) {
     loops_.push_back({file_.now, liveness_.end_of(latch)});
     auto limit = static_cast<int>(rules_.allocatable.size());
-    if (file_.occupied.size() == liveness_.live_in(header).size() && static_cast<int>(liveness_.highest_pressure) <= limit)
+    if (file_.occupied.size() == liveness_.live_in(header).size() &&
+        static_cast<int>(liveness_.highest_pressure) <= limit)
       return;
     constexpr uint32_t most_blocks_asked = 256;
     uint32_t pressure = 0;
@@ -180,7 +181,8 @@ private:
   void vacate(unsigned reg, const RegisterSet& refuges) {
     ValueId value = file_.occupant(reg);
     bool is_needed_now = liveness_.next_use(value, file_.now & ~1U) == (file_.now & ~1U);
-    unsigned refuge = assignment_.constant_of(value) && !is_needed_now ? no_register : file_.choose_refuge(value, refuges - pinned_);
+    unsigned refuge =
+        assignment_.constant_of(value) && !is_needed_now ? no_register : file_.choose_refuge(value, refuges - pinned_);
     if (refuge == no_register)
       file_.release(reg);
     else
@@ -194,7 +196,8 @@ private:
     bool must_evict = (file_.window - file_.occupied - pinned_).size() < tuple.size();
     constexpr uint64_t far = 1 << 20;
     auto cost_of = [&](unsigned reg, const Operand& member) -> uint64_t {
-      if (is_source && (member.is_undefined() || (member.is_value() && file_.occupant(reg) == member.value() && !must_copy(member))))
+      if (is_source &&
+          (member.is_undefined() || (member.is_value() && file_.occupant(reg) == member.value() && !must_copy(member))))
         return 0;
       if (file_.occupied.contains(reg))
         return must_evict ? 4 * far - std::min(distance(file_.occupant(reg)), far) : 2 * far + 1;
@@ -237,8 +240,9 @@ private:
       return no_register;
     for (size_t lane = 0; lane < tuple.size(); ++lane) {
       const Operand& member = tuple[lane];
-      bool is_there = member.is_undefined() ? rules_.allocatable.contains(base + lane) && !member.has(Operand::tied)
-                                            : member.is_value() && file_.location(member.value()) == base + lane && !must_copy(member);
+      bool is_there = member.is_undefined()
+                          ? rules_.allocatable.contains(base + lane) && !member.has(Operand::tied)
+                          : member.is_value() && file_.location(member.value()) == base + lane && !must_copy(member);
       if (!is_there)
         return no_register;
     }
@@ -256,8 +260,9 @@ private:
   void gather(Tuple tuple, unsigned base) {
     auto is_in_place = [&](size_t lane) {
       const Operand& member = tuple[lane];
-      return member.is_undefined() ? !member.has(Operand::tied)
-                                   : member.is_value() && file_.location(member.value()) == base + lane && !must_copy(member);
+      return member.is_undefined()
+                 ? !member.has(Operand::tied)
+                 : member.is_value() && file_.location(member.value()) == base + lane && !must_copy(member);
     };
     RegisterSet refuges = rules_.allocatable - RegisterSet::range(base, tuple.size());
     for (size_t lane = 0; lane < tuple.size(); ++lane)
@@ -309,7 +314,9 @@ private:
     };
     if (!llvm::all_of(tuples, lies_right))
       llvm::sort(tuples, [&](Tuple a, Tuple b) {
-        auto rank = [&](Tuple tuple) { return std::tuple(tuple[0].has(Operand::fixed), tuple.size(), lies_right(tuple), tuple.data()); };
+        auto rank = [&](Tuple tuple) {
+          return std::tuple(tuple[0].has(Operand::fixed), tuple.size(), lies_right(tuple), tuple.data());
+        };
         return rank(a) > rank(b);
       });
     for (Tuple tuple : tuples) {
@@ -324,7 +331,8 @@ private:
 
   void release_sources(const Instruction& instruction) {
     for (const Operand& source : instruction.sources())
-      if (liveness_.is_tracked(source) && source.has(Operand::last_use) && file_.location(source.value()) != no_register)
+      if (liveness_.is_tracked(source) && source.has(Operand::last_use) &&
+          file_.location(source.value()) != no_register)
         file_.release(file_.location(source.value()));
     for (unsigned reg : pinned_)
       if (!file_.occupant(reg))

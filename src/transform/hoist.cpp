@@ -28,7 +28,9 @@ void hoist_invariants(Function& function) {
     if (!loop)
       continue;
     BlockId preheader = analysis::preheader_of(function, loops[loop]);
-    auto is_invariant = [&](const Operand& source) { return !source.is_value() || block_of[source.value()] <= preheader; };
+    auto is_invariant = [&](const Operand& source) {
+      return !source.is_value() || block_of[source.value()] <= preheader;
+    };
     std::erase_if(function[block].instructions, [&](InstructionId id) {
       const Instruction& instruction = function[id];
       if (!instruction.is_pure() || instruction.is_phi() || is_free(instruction) ||

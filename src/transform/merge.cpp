@@ -2,6 +2,9 @@
 
 #include "analysis/aliasing.h"
 #include "analysis/known_bits.h"
+#include "analysis/pressure.h"
+
+#include <bit>
 
 namespace lanec::transform {
 
@@ -15,7 +18,8 @@ constexpr uint32_t most_instructions_apart = 160;
 
 constexpr uint16_t policy_flags = MemoryOperand::non_temporal;
 
-MemoryOperand merged_record(const MemoryOperand& first, const MemoryOperand& second, uint32_t size, llvm::Align alignment) {
+MemoryOperand merged_record(const MemoryOperand& first, const MemoryOperand& second, uint32_t size,
+                            llvm::Align alignment) {
   MemoryOperand merged = first;
   merged.size = size;
   merged.alignment = alignment;
@@ -34,9 +38,12 @@ MemoryOperand merged_record(const MemoryOperand& first, const MemoryOperand& sec
 
 class Merger {
 public:
-  Merger(Function& function, const MergeRules& rules) : function_(function), rules_(rules), known_(function), builder_(function) {}
+  Merger(Function& function, const MergeRules& rules)
+      : function_(function), rules_(rules), known_(function), builder_(function),
+        pressures_(function.target->banks.size()) {}
 
   void run(BlockId block) {
+    block_ = block;
     collect(block);
     if (accesses_.size() < 2)
       return;
@@ -64,16 +71,34 @@ private:
       known_.record(instruction);
       if (!instruction.touches_memory() && !instruction.has(side_effect))
         continue;
-      Access& access = accesses_.emplace_back(Access{.id = id, .position = static_cast<uint32_t>(position)});
-      if ((!instruction.is(Op::load) && !instruction.is(Op::store)) || !instruction.memory)
-        continue;
+      Access& access = accesses_.emplace_back();
+      access.id = id;
+      access.position = position;
+      if (instruction.memory && function_[instruction.memory].is_plain() &&
+          instruction.has(reads_memory) != instruction.has(writes_memory))
+        describe(instruction, access);
+    }
+  }
+
+  void describe(const Instruction& instruction, Access& access) {
+    static_cast<AccessClass&>(access) = rules_.classify(instruction);
+    access.is_store = instruction.has(writes_memory);
+    if (access.has_channels) {
+      auto channels = static_cast<uint32_t>(instruction.immediate);
+      access.base = instruction.source(0);
+      access.offset = 4 * int64_t{std::countr_zero(channels)};
+      access.size = 4 * std::bit_width(channels >> std::countr_zero(channels));
+    } else if (access.kind != 0) {
       MemoryOperand& memory = function_[instruction.memory];
       auto [base, offset] = analysis::split_address(function_, instruction.source(0));
       uint64_t low_bits = (base ? known_.possible(base) : 0) | static_cast<uint64_t>(offset) | 64;
-      memory.alignment = std::max(memory.alignment, llvm::Align(low_bits & -low_bits));
-      bool is_mergeable = memory.is_plain() && instruction.immediate == 0 && llvm::isInt<48>(offset);
-      access = {id, base, offset, memory.size, access.position, memory.alignment,
-                is_mergeable ? rules_.classify(function_, instruction) : uint8_t{0}, instruction.is(Op::store)};
+      if (access.shared_sources == 0)
+        memory.alignment = std::max(memory.alignment, llvm::Align(low_bits & -low_bits));
+      access.kind = llvm::isInt<48>(offset) ? access.kind : 0;
+      access.base = base;
+      access.offset = offset;
+      access.size = memory.size;
+      access.alignment = memory.alignment;
     }
   }
 
@@ -88,8 +113,11 @@ private:
       bool is_in_order = accesses_[earlier].offset < accesses_[later].offset;
       const Access& lower = accesses_[is_in_order ? earlier : later];
       const Access& upper = accesses_[is_in_order ? later : earlier];
-      Op opcode = lower.end() > upper.offset ? Op::copy : is_pairing ? rules_.paired_opcode(lower, upper) : joined_opcode(lower, upper);
-      if (opcode == Op::copy || !may_meet(earlier, later))
+      Op opcode = lower.end() > upper.offset ? Op::copy
+                  : is_pairing               ? rules_.paired_opcode(lower, upper)
+                                             : joined_opcode(lower, upper);
+      if (opcode == Op::copy ||
+          !may_meet(earlier, later, is_pairing || lower.has_channels ? 0 : upper.offset - lower.end()))
         continue;
       auto [kept, dropped] = lower.is_store ? std::pair(later, earlier) : std::pair(earlier, later);
       Access merged = combine(lower, upper, opcode, accesses_[kept].position);
@@ -102,7 +130,12 @@ private:
   }
 
   bool are_alike(const Access& a, const Access& b) const {
-    if (a.kind != b.kind || a.is_store != b.is_store || !a.base.same_as(b.base))
+    if (a.kind != b.kind || a.kind == 0 || a.is_store != b.is_store || !a.base.same_as(b.base))
+      return false;
+    auto shared = [&](const Access& access) {
+      return function_[access.id].sources().subspan(1, access.shared_sources);
+    };
+    if (!llvm::equal(shared(a), shared(b), [](const Operand& x, const Operand& y) { return x.same_as(y); }))
       return false;
     const MemoryOperand& first = function_[function_[a.id].memory];
     const MemoryOperand& second = function_[function_[b.id].memory];
@@ -119,25 +152,58 @@ private:
   Op joined_opcode(const Access& lower, const Access& upper) const {
     int64_t gap = upper.offset - lower.end();
     bool is_short = lower.size < 4 || upper.size < 4;
-    if (gap > 64 || gap % 4 != 0 || (gap != 0 && (is_short || lower.is_store)) || (is_short && lower.size != upper.size))
+    if (gap > 64 || gap % 4 != 0 || (gap != 0 && (is_short || lower.is_store)) ||
+        (is_short && lower.size != upper.size))
       return Op::copy;
     return rules_.allows(spanning(lower, upper), gap) ? function_[lower.id].opcode : Op::copy;
   }
 
-  bool may_meet(size_t earlier, size_t later) const {
+  bool may_cross(const Access& moving, const Access& other) const {
+    bool are_apart = !moving.has_channels && are_alike(moving, other) &&
+                     (moving.end() <= other.offset || other.end() <= moving.offset) &&
+                     std::abs(moving.offset - other.offset) <= INT32_MAX;
+    return !other.id || are_apart || analysis::may_reorder(function_, function_[moving.id], function_[other.id]);
+  }
+
+  bool may_meet(size_t earlier, size_t later, uint32_t gap) {
     const Access& moving = accesses_[accesses_[later].is_store ? earlier : later];
-    if (accesses_[later].position - accesses_[earlier].position > most_instructions_apart)
+    uint32_t from = accesses_[earlier].position;
+    uint32_t to = accesses_[later].position;
+    if (to - from > most_instructions_apart)
       return false;
     for (size_t between = earlier + 1; between < later; ++between)
-      if (accesses_[between].id && !analysis::may_reorder(function_, function_[moving.id], function_[accesses_[between].id]))
+      if (!may_cross(moving, accesses_[between]))
         return false;
+    return claim_registers(function_[moving.id], llvm::divideCeil(moving.size + gap, 4), from, to);
+  }
+
+  // The data of an access that moves are in registers all the way. Across a few instructions that makes no difference,
+  // since most of those are the addresses and data of the accesses themselves.
+  bool claim_registers(const Instruction& moving, uint32_t words, uint32_t from, uint32_t to) {
+    constexpr uint32_t negligible_distance = 4;
+    if (to - from <= negligible_distance)
+      return true;
+    // Whatever a store's data are now, the merged store needs them in the registers of lanes.
+    uint8_t bank = moving.definition_count != 0 ? function_.values[moving.result().value()].bank
+                                                : function_.target->banks.size() - 1;
+    if (2 * function_.values.size() <= rules_.register_budget(bank, 0))
+      return true;
+    std::optional<analysis::Pressure>& pressure = pressures_[bank];
+    if (!pressure)
+      pressure.emplace(function_, bank);
+    std::span<uint32_t> crossed = pressure->in(block_).subspan(from, to - from);
+    if (std::ranges::max(crossed) + words > rules_.register_budget(bank, pressure->highest()))
+      return false;
+    for (uint32_t& count : crossed)
+      count += words;
     return true;
   }
 
   // Emits one more instruction beside the merged access.
   Operand compute(Op opcode, llvm::ArrayRef<Operand> sources, uint32_t position, Operand result, bool is_after) {
     if (!result)
-      result = function_.new_value(sources[0].type, sources[0].is_value() ? function_.values[sources[0].value()].bank : 0);
+      result =
+          function_.new_value(sources[0].type, sources[0].is_value() ? function_.values[sources[0].value()].bank : 0);
     edits_.push_back({position, is_after, function_.create(opcode, result, sources)});
     return Operand::of(result.value(), result.type);
   }
@@ -172,7 +238,9 @@ private:
     upper = defined(upper);
     if (lower.is_constant() && upper.is_constant())
       return i32((lower.bits & llvm::maskTrailingOnes<uint32_t>(bits)) | upper.bits << bits);
-    auto bank_of = [&](const Operand& data) { return data.is_value() ? function_.values[data.value()].bank : uint8_t{0}; };
+    auto bank_of = [&](const Operand& data) {
+      return data.is_value() ? function_.values[data.value()].bank : uint8_t{0};
+    };
     auto word = [&] { return function_.new_value(Type::i32, std::max(bank_of(lower), bank_of(upper))); };
     if (bits == 16)
       return compute(Op::pack, {lower, upper}, position, word(), false);
@@ -194,18 +262,20 @@ private:
     } else if (lower.size < 4) {
       definitions[0] = split_short_results(first.result(), second.result(), lower.size * 8, position);
     } else {
-      for (int64_t gap = lower.end(); !is_pair && gap < upper.offset; gap += 4)
+      for (int64_t gap = lower.end(); !is_pair && !lower.has_channels && gap < upper.offset; gap += 4)
         definitions.push_back(new_word(first.result()));
       llvm::append_range(definitions, second.definitions());
-      llvm::append_range(sources, second.sources().subspan(1));
+      llvm::append_range(sources, second.sources().subspan(1 + upper.shared_sources));
     }
     merged.id = function_.create(opcode, definitions, sources);
     merged.position = position;
     merged.kind = is_pair ? 0 : merged.kind;
     Instruction& result = function_[merged.id];
     result.line = first.line;
-    result.immediate = is_pair ? static_cast<int32_t>(upper.offset - lower.offset) : 0;
-    result.memory = function_.memory_operands.add(merged_record(function_[first.memory], function_[second.memory], merged.size, merged.alignment));
+    result.immediate = is_pair ? static_cast<int32_t>(upper.offset - lower.offset) : first.immediate | second.immediate;
+    result.memory = function_.memory_operands.add(
+        merged_record(function_[first.memory], function_[second.memory],
+                      lower.has_channels ? 4 * definitions.size() : merged.size, merged.alignment));
     return merged;
   }
 
@@ -218,7 +288,8 @@ private:
       if (access.id)
         instructions[access.position] = access.id;
     // Ids rise in the order in which the edits were made.
-    llvm::sort(edits_, [](const Edit& a, const Edit& b) { return std::pair(a.position, a.id) < std::pair(b.position, b.id); });
+    llvm::sort(edits_,
+               [](const Edit& a, const Edit& b) { return std::pair(a.position, a.id) < std::pair(b.position, b.id); });
     llvm::ArrayRef<Edit> rest = edits_;
     for (auto [position, id] : llvm::enumerate(builder_.rebuild(block))) {
       llvm::ArrayRef<Edit> here = rest.take_while([&](const Edit& edit) { return edit.position == position; });
@@ -239,6 +310,8 @@ private:
   const MergeRules& rules_;
   analysis::KnownBits known_;
   Builder builder_;
+  BlockId block_;
+  llvm::SmallVector<std::optional<analysis::Pressure>, 3> pressures_; // by bank, made when first needed
   std::vector<Access> accesses_;
   std::vector<Edit> edits_;
 };

@@ -12,21 +12,27 @@ using namespace mir;
 
 namespace {
 
-void add_dispatcher(Function& function, llvm::ArrayRef<BlockId> entries) {
+// Edges from inside and from outside the cycle arrive through different blocks, or those would be entries again.
+void add_dispatcher(Function& function, llvm::ArrayRef<BlockId> entries, llvm::function_ref<bool(BlockId)> is_inside) {
   BlockId dispatcher = function.new_block();
   Builder builder(function, dispatcher);
   OperandList numbers;
   for (auto [number, entry] : llvm::enumerate(entries)) {
-    numbers.push_back(i32(number));
-    BlockId arrival = merge_edges(function, BlockList(function[entry].logical.predecessors), entry);
-    function[arrival].logical.successors.clear();
-    function[entry].logical.predecessors.clear();
-    add_edge(function, EdgeKind::logical, arrival, dispatcher);
+    BlockList sides[2];
+    for (BlockId predecessor : function[entry].logical.predecessors)
+      sides[is_inside(predecessor) ? 1 : 0].push_back(predecessor);
+    for (const BlockList& side : sides)
+      merge_edges(function, side, entry);
+    for (BlockId arrival : std::exchange(function[entry].logical.predecessors, {})) {
+      function[arrival].logical.successors.clear();
+      add_edge(function, EdgeKind::logical, arrival, dispatcher);
+      numbers.push_back(i32(number));
+    }
     for (InstructionId id : phis_of(function, entry)) {
-      Operand& source = function[id].source(0);
-      OperandList incoming(entries.size(), Operand::undefined(source.type));
-      incoming[number] = source;
-      source = builder.apply(Op::phi, source.type, incoming);
+      Type type = function[id].result().type;
+      OperandList incoming(2 * entries.size(), Operand::undefined(type));
+      llvm::copy(function[id].sources(), incoming.begin() + 2 * number);
+      function.set_sources(function[id], builder.apply(Op::phi, type, incoming));
     }
   }
   Operand wanted = builder.apply(Op::phi, Type::i32, numbers);
@@ -71,10 +77,13 @@ public:
       }
     }
     llvm::erase_if(members, [&](BlockId block) {
-      return llvm::all_of(function_[block].logical.predecessors, [&](BlockId other) { return marks_[other] == member; });
+      return llvm::all_of(function_[block].logical.predecessors,
+                          [&](BlockId other) { return is_member(other, first); });
     });
     return members;
   }
+
+  bool is_member(BlockId block, BlockId first) const { return marks_[block] == Mark{first, true}; }
 
 private:
   struct Mark {
@@ -113,7 +122,7 @@ void make_reducible(Function& function) {
     CycleFinder finder(function);
     for (BlockId header : headers)
       if (BlockList entries = finder.entries(header); entries.size() > 1)
-        add_dispatcher(function, entries);
+        add_dispatcher(function, entries, [&](BlockId block) { return finder.is_member(block, header); });
     sort_blocks(function);
   }
 }

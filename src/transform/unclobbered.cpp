@@ -29,20 +29,24 @@ public:
     }
     MemoryOperand object = function_[instruction.memory];
     object.flags &= ~MemoryOperand::offset_known;
+    // Alias scopes may hold only within one iteration, and say nothing of other threads.
+    object.alias_scopes = object.no_alias_scopes = 0;
     auto is_same = [&](const std::pair<MemoryOperand, uint32_t>& entry) {
       const MemoryOperand& other = entry.first;
       return other.object_kind == object.object_kind && other.object == object.object &&
-             other.address_space == object.address_space && other.alias_scopes == object.alias_scopes &&
-             other.no_alias_scopes == object.no_alias_scopes;
+             other.address_space == object.address_space;
     };
     if (llvm::none_of(first_, is_same))
       first_.emplace_back(object, position);
   }
 
   bool may_write_before(const MemoryOperand& load, uint32_t position) const {
-    return first_anywhere_ < position || llvm::any_of(first_, [&](const auto& entry) {
-             return entry.second < position && analysis::may_overlap(function_, load, entry.first);
-           });
+    return first_anywhere_ < position ||
+           llvm::any_of(
+               first_,
+               [&](const auto& entry) {
+                 return entry.second < position && analysis::may_overlap(function_, load, entry.first);
+               });
   }
 
 private:

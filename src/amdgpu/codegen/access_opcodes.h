@@ -11,7 +11,9 @@ struct AccessOpcodes {
   std::array<Opcode, 6> stores;
   std::array<Opcode, 2> signed_loads;
 
-  constexpr Opcode find(bool is_store, unsigned bytes) const { return (is_store ? stores : loads)[bytes < 4 ? bytes - 1 : bytes / 4 + 1]; }
+  constexpr Opcode find(bool is_store, unsigned bytes) const {
+    return (is_store ? stores : loads)[bytes < 4 ? bytes - 1 : bytes / 4 + 1];
+  }
 };
 
 // clang-format off
@@ -32,7 +34,8 @@ LANEC_ACCESSES(ds)
 
 // The load of a byte or a half that extends its sign, for the one that extends with zeros.
 constexpr Opcode sign_extending(Opcode load) {
-  for (const AccessOpcodes* format : {&flat_accesses, &global_accesses, &scratch_accesses, &buffer_accesses, &ds_accesses})
+  for (const AccessOpcodes* format :
+       {&flat_accesses, &global_accesses, &scratch_accesses, &buffer_accesses, &ds_accesses})
     for (unsigned size = 0; size < 2; ++size)
       if (format->loads[size] == load)
         return format->signed_loads[size];

@@ -16,10 +16,12 @@ struct LaneMasks {
 
 inline const LaneMasks& lane_masks(const mir::Function& function) {
   using enum Opcode;
-  static constexpr LaneMasks wave32{1,         s_mov_b32,      s_cselect_b32, s_not_b32,          s_and_b32,        s_or_b32,
-                                    s_xor_b32, s_and_not1_b32, s_or_not1_b32, s_and_saveexec_b32, s_or_saveexec_b32};
-  static constexpr LaneMasks wave64{2,         s_mov_b64,      s_cselect_b64, s_not_b64,          s_and_b64,        s_or_b64,
-                                    s_xor_b64, s_and_not1_b64, s_or_not1_b64, s_and_saveexec_b64, s_or_saveexec_b64};
+  static constexpr LaneMasks wave32{
+      1,         s_mov_b32,      s_cselect_b32, s_not_b32,          s_and_b32,        s_or_b32,
+      s_xor_b32, s_and_not1_b32, s_or_not1_b32, s_and_saveexec_b32, s_or_saveexec_b32};
+  static constexpr LaneMasks wave64{
+      2,         s_mov_b64,      s_cselect_b64, s_not_b64,          s_and_b64,        s_or_b64,
+      s_xor_b64, s_and_not1_b64, s_or_not1_b64, s_and_saveexec_b64, s_or_saveexec_b64};
   return subtarget_of(function).wave_size == 32 ? wave32 : wave64;
 }
 

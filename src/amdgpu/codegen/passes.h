@@ -8,6 +8,9 @@ namespace lanec::amdgpu {
 // Writes out the atomics that the chip lacks, and floating-point remainders. Both need loops.
 void expand_loops(mir::Function& function);
 
+// Does an atomic on a uniform address once for the whole wave.
+void combine_atomics(mir::Function& function);
+
 // Simplifies, and replaces what has no instruction. Gives stack objects and LDS variables their addresses.
 void lower(mir::Function& function);
 

@@ -30,7 +30,7 @@ constexpr auto fields_of_modifiers = [] {
   return fields;
 }();
 
-constexpr const char* names_of_properties[] = {"frame_size",    "makes_calls", "spilled_scalars",    "spilled_vectors",
+constexpr const char* names_of_properties[] = {"frame_size",    "makes_calls", "spilled_scalars",     "spilled_vectors",
                                                "spare_scalars", "spill_lanes", "first_lane_register", "outgoing_size"};
 constexpr const char* names_of_relocations[] = {"", "rel32_low", "rel32_high", "got32_low", "got32_high"};
 
@@ -50,6 +50,13 @@ Subtarget::Subtarget(const Chip& chip, unsigned wave_size) : chip(chip), wave_si
   kernel_argument_space = space::constant;
   stack_space = space::scratch;
   most_result_registers = 32;
+}
+
+unsigned Subtarget::vgprs_at_same_occupancy(unsigned count) const {
+  const VectorFile& file = chip.vgprs(wave_size);
+  unsigned waves = file.size / llvm::alignTo(std::max(count, 1U), file.allocation_granule);
+  waves = std::clamp<unsigned>(waves, 1, chip.max_waves_per_simd);
+  return std::min<unsigned>(llvm::alignDown(file.size / waves, file.allocation_granule), chip.addressable_vgprs);
 }
 
 bool Subtarget::has_packed(mir::Op opcode, mir::Type type) const {
@@ -82,7 +89,9 @@ uint64_t Subtarget::possible_bits(const mir::Function& function, const mir::Inst
   if (instruction.is(op(Pseudo::frame_base)))
     return 0xfffff0; // aligned to 16, and no chip has more scratch for a lane
   if (instruction.is(op(Pseudo::input)))
-    return instruction.result().width() == 64 && instruction.immediate != static_cast<int>(Input::dispatch_id) ? ~uint64_t{7} : anything;
+    return instruction.result().width() == 64 && instruction.immediate != static_cast<int>(Input::dispatch_id)
+               ? ~uint64_t{7}
+               : anything;
   if (instruction.is(op(Pseudo::work_item_ids))) {
     // A kernel's registers hold only the ids that it asks for.
     const FunctionPlan& own = plan_of(function);

@@ -20,12 +20,12 @@ enum class Relocation : uint8_t { none, rel32_low, rel32_high, got32_low, got32_
 
 // Indices into Function::properties.
 enum Property : uint8_t {
-  frame_size,       // bytes of scratch for each lane, callees aside
-  makes_calls,      // 1 or 0
-  spilled_scalars,  // for the metadata and the report
-  spilled_vectors,  //
-  spare_scalars,    // the first of two SGPRs, an aligned pair, that hold nothing between expansions
-  spill_lanes,      // how many lanes of VGPRs hold spilled SGPRs
+  frame_size,          // bytes of scratch for each lane, callees aside
+  makes_calls,         // 1 or 0
+  spilled_scalars,     // for the metadata and the report
+  spilled_vectors,     //
+  spare_scalars,       // the first of two SGPRs, an aligned pair, that hold nothing between expansions
+  spill_lanes,         // how many lanes of VGPRs hold spilled SGPRs
   first_lane_register, // counted from v0; see lane_register
   outgoing_size,       // bytes of the largest set of stack arguments, which lie just past the frame
 };
@@ -37,17 +37,21 @@ public:
   const Chip& chip;
   unsigned wave_size;
   unsigned code_object_version = 6;
-  bool may_replay_faults = false;  // xnack is on, or "any" on a chip that has it
-  bool compute_unit_mode = false;  // a workgroup stays on one compute unit; always so without workgroup processors
-  unsigned register_cap = 0;       // for tests: if not zero, each bank has at most this many registers
+  bool may_replay_faults = false; // xnack is on, or "any" on a chip that has it
+  bool compute_unit_mode = false; // a workgroup stays on one compute unit; always so without workgroup processors
+  unsigned register_cap = 0;      // for tests: if not zero, each bank has at most this many registers
   ModulePlan plan;
 
   unsigned mask_registers() const { return wave_size / 32; }
+  // The most VGPRs with which as many waves fit on a SIMD as with `count`.
+  unsigned vgprs_at_same_occupancy(unsigned count) const;
 
   bool has_packed(mir::Op opcode, mir::Type type) const override;
   bool spaces_may_overlap(unsigned first, unsigned second) const override;
   bool is_read_only_space(unsigned address_space) const override;
   bool is_per_lane_space(unsigned address_space) const override;
+  std::optional<llvm::SmallVector<mir::Operand, 4>> import_intrinsic(mir::Builder& builder,
+                                                                     const mir::IntrinsicCall& call) const override;
   uint64_t possible_bits(const mir::Function& function, const mir::Instruction& instruction) const override;
   llvm::StringRef broken_rule(const mir::Function& function, const mir::Instruction& instruction) const override;
 };

@@ -21,6 +21,8 @@ constexpr Chip gfx900() {
   chip.name = "gfx900";
   chip.elf_machine = llvm::ELF::EF_AMDGPU_MACH_AMDGCN_GFX900;
   chip.family = Family::gfx9;
+  chip.word_formats = {4, 11, 13, 14};
+  chip.word_format_kinds = {4 << 4, 5 << 4, 7 << 4};
   chip.wave64_vgprs = {256, 4, 4};
   chip.addressable_sgprs = 102;
   chip.sgpr_file_size = 800;
@@ -72,6 +74,8 @@ constexpr Chip gfx1030() {
   chip.name = "gfx1030";
   chip.elf_machine = llvm::ELF::EF_AMDGPU_MACH_AMDGCN_GFX1030;
   chip.family = Family::gfx10;
+  chip.word_formats = {20, 62, 72, 75};
+  chip.word_format_kinds = {0, 1, 2};
   chip.default_wave_size = 32;
   chip.wave32_vgprs = {1024, 16, 8};
   chip.wave64_vgprs = {512, 8, 4};
@@ -102,6 +106,7 @@ constexpr Chip gfx1100() {
   chip.name = "gfx1100";
   chip.elf_machine = llvm::ELF::EF_AMDGPU_MACH_AMDGCN_GFX1100;
   chip.family = Family::gfx11;
+  chip.word_formats = {20, 48, 58, 61};
   chip.wave32_vgprs = {1536, 24, 8};
   chip.wave64_vgprs = {768, 12, 4};
   chip.scratch_granule = 256;
@@ -111,6 +116,7 @@ constexpr Chip gfx1100() {
   chip.has_architected_flat_scratch = true;
   chip.has_packed_work_item_ids = true;
   chip.has_user_sgpr_init16_bug = true;
+  chip.ignores_privileged_traps = true;
   chip.has_wide_multiply_forwarding_bug = true;
   chip.has_denormal_float_atomics = true;
   chip.has_sdwa = false;
@@ -128,10 +134,13 @@ constexpr Chip gfx1201() {
   chip.name = "gfx1201";
   chip.elf_machine = llvm::ELF::EF_AMDGPU_MACH_AMDGCN_GFX1201;
   chip.family = Family::gfx12;
+  chip.swizzle_policy_bit = 64;
+  chip.has_constant_buffer_offsets = false;
   chip.scalar_offsets = chip.flat_offsets = chip.global_offsets = chip.scratch_offsets = signed_bits(24);
   chip.scalar_buffer_offsets = chip.buffer_offsets = unsigned_bits(23);
   chip.has_architected_workgroup_ids = true;
   chip.has_user_sgpr_init16_bug = false;
+  chip.ignores_privileged_traps = false;
   chip.has_zero_extending_getpc = true;
   chip.has_wide_multiply_forwarding_bug = false;
   chip.has_coherent_float_atomics = true;

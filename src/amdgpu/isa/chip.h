@@ -1,6 +1,7 @@
 // The chips that we know, and every way in which they differ.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -53,6 +54,12 @@ struct Chip {
   OffsetRange scratch_offsets;
   OffsetRange buffer_offsets;
 
+  // The buffer formats of one to four 32-bit components. Adding a kind makes them unsigned, signed or floating.
+  std::array<uint8_t, 4> word_formats{};
+  std::array<uint8_t, 3> word_format_kinds{};
+  uint8_t swizzle_policy_bit = 8;          // in the policy argument of a buffer intrinsic
+  bool has_constant_buffer_offsets = true; // soffset may be an inline constant
+
   uint8_t constant_bus_limit = 1;  // distinct SGPRs and literals that a vector instruction may read
   uint8_t max_image_addresses = 1; // separately placed address operands of an image instruction (NSA)
 
@@ -69,6 +76,7 @@ struct Chip {
   bool has_coherent_float_atomics = false;       // they work on fine-grained memory that is not across a bus
   bool has_denormal_float_atomics = false;       // an f32 addition in memory keeps denormals
   bool has_zero_extending_getpc = false;         // s_getpc_b64 doesn't extend the sign of the 48-bit address
+  bool ignores_privileged_traps = false;         // s_trap 2 does nothing in a wave that runs privileged
   bool has_null_register = false;
   bool has_vop3_literal = false;
   bool has_sdwa = false;

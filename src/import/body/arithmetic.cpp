@@ -85,7 +85,8 @@ OperandList Translator::packed_operation(Op opcode, Type type, llvm::ArrayRef<Pa
     }
     Operand result = builder_.apply(opcode, type, pairs, flags);
     parts.push_back((type == Type::v2f32 ? builder_.low(result) : result).as(element));
-    parts.push_back((type == Type::v2f32 ? builder_.high(result) : builder_.lshr(result.as(Type::i32), 16)).as(element));
+    parts.push_back(
+        (type == Type::v2f32 ? builder_.high(result) : builder_.lshr(result.as(Type::i32), 16)).as(element));
   }
   return parts;
 }
@@ -197,8 +198,8 @@ OperandList Translator::translate_cast(const llvm::Operator& cast) {
 void Translator::cast_element(const llvm::Operator& cast, Parts element, const Shape& from, const Shape& to,
                               OperandList& parts) {
   unsigned opcode = cast.getOpcode();
-  bool is_signed = opcode == llvm::Instruction::SExt || opcode == llvm::Instruction::SIToFP ||
-                   opcode == llvm::Instruction::FPToSI;
+  bool is_signed =
+      opcode == llvm::Instruction::SExt || opcode == llvm::Instruction::SIToFP || opcode == llvm::Instruction::FPToSI;
   auto integer = [&] {
     if (from.element_bits == 1)
       return Integer{{builder_.select(element[0], i32(is_signed ? -1 : 1), i32(0))}, 32};
@@ -209,6 +210,10 @@ void Translator::cast_element(const llvm::Operator& cast, Parts element, const S
     for (const Operand& part : element)
       parts.push_back(part.as(to.part_type));
     return;
+  case llvm::Instruction::ZExt:
+    if (from.element_bits == 32 && to.element_bits == 64 && llvm::cast<llvm::Instruction>(cast).hasNonNeg())
+      return parts.push_back(builder_.apply(Op::join, Type::i64, {element[0], i32(0)}, no_signed_wrap));
+    return append_integer(builder_, integers_.resize(integer(), to.element_bits, false), parts);
   case llvm::Instruction::FPExt:
   case llvm::Instruction::FPTrunc: return parts.push_back(narrow(widen(element[0], from), to));
   case llvm::Instruction::FPToSI:
@@ -216,7 +221,9 @@ void Translator::cast_element(const llvm::Operator& cast, Parts element, const S
     return append_integer(builder_, integers_.from_float(widen(element[0], from), to.element_bits, is_signed), parts);
   case llvm::Instruction::SIToFP:
   case llvm::Instruction::UIToFP:
-    return parts.push_back(narrow(integers_.to_float(integer(), to.is_bfloat ? Type::f32 : to.part_type, is_signed), to));
+    if (!to.is_bfloat)
+      return parts.push_back(integers_.to_float(integer(), to.part_type, is_signed));
+    return parts.push_back(narrow(integers_.to_odd_double(integer(), is_signed), to));
   case llvm::Instruction::AddrSpaceCast: {
     if (from.limbs() > 1 || to.limbs() > 1)
       refuse("casts to and from buffer pointers are not supported");

@@ -51,7 +51,8 @@ void Translator::transfer_bytes(const Transfer& transfer, Operand offset, unsign
 }
 
 // Moves the bytes from `start` to `end`, which may be none, `step` at a time.
-void Translator::transfer_loop(const Transfer& transfer, Operand start, Operand end, unsigned step, Operand is_backward) {
+void Translator::transfer_loop(const Transfer& transfer, Operand start, Operand end, unsigned step,
+                               Operand is_backward) {
   BlockId before_loop = function_.new_block();
   BlockId done = function_.new_block();
   builder_.branch(builder_.compare(Predicate::ne, start, end), before_loop, done);
@@ -74,10 +75,11 @@ void Translator::translate_transfer(const llvm::CallBase& call) {
   } else {
     transfer.pattern = builder_.mul(builder_.bit_and(get_one(call.getArgOperand(1)), 0xff), 0x01010101);
   }
-  bool may_overlap = llvm::isa<llvm::MemMoveInst>(call) &&
-                     function_.target->spaces_may_overlap(transfer.source.memory.address_space,
-                                                          transfer.target.memory.address_space);
-  Operand length = integers_.resize(get_integer(intrinsic.getLength()), transfer.target.address.width(), false).limbs[0];
+  bool may_overlap =
+      llvm::isa<llvm::MemMoveInst>(call) &&
+      function_.target->spaces_may_overlap(transfer.source.memory.address_space, transfer.target.memory.address_space);
+  Operand length =
+      integers_.resize(get_integer(intrinsic.getLength()), transfer.target.address.width(), false).limbs[0];
   Operand zero = Operand::constant(length.type, 0);
 
   if (length.is_constant() && length.bits <= longest_unrolled) {
@@ -92,7 +94,8 @@ void Translator::translate_transfer(const llvm::CallBase& call) {
       return builder_.apply(Op::address_cast, type, {place.address, i32(place.memory.address_space), i32(0)}, nonzero);
     };
     Operand source = generic_address(transfer.source);
-    return transfer_loop(transfer, zero, length, 1, builder_.compare(Predicate::ult, source, generic_address(transfer.target)));
+    return transfer_loop(transfer, zero, length, 1,
+                         builder_.compare(Predicate::ult, source, generic_address(transfer.target)));
   }
   Operand whole = length.is_constant() ? Operand::constant(length.type, llvm::alignDown(length.bits, chunk))
                                        : builder_.bit_and(length, ~uint64_t{chunk - 1});

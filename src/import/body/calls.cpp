@@ -1,6 +1,7 @@
 // Arguments, calls and returns, split into the parts that a calling convention places.
 #include "import/body/translator.h"
 
+#include "mir/intrinsic_call.h"
 #include "mir/module.h"
 #include "support/error.h"
 
@@ -18,15 +19,28 @@ bool is_passed_as_words(const Shape& shape) {
 }
 
 void check_convention(llvm::CallingConv::ID convention) {
-  if (convention != llvm::CallingConv::C && convention != llvm::CallingConv::Fast && convention != llvm::CallingConv::Cold)
+  if (convention != llvm::CallingConv::C && convention != llvm::CallingConv::Fast &&
+      convention != llvm::CallingConv::Cold)
     refuse("calling convention " + llvm::Twine(convention) + " is not supported");
 }
 
-Provenance provenance_of(const llvm::Argument& argument) {
+Provenance argument_provenance(const llvm::Argument& argument) {
   if (!argument.getType()->isPointerTy())
     return {};
   bool is_distinct = argument.hasNoAliasAttr() || argument.hasByValAttr();
   return {0, argument.getArgNo(), is_distinct ? ObjectKind::noalias_argument : ObjectKind::argument, true};
+}
+
+// Op::copy if there is none.
+Op find_intrinsic(const Target& target, llvm::StringRef name) {
+  for (auto [index, description] : llvm::enumerate(target.opcodes))
+    if ((description.traits & intrinsic) != 0 && name == description.name)
+      return static_cast<Op>(static_cast<size_t>(Op::first_target) + index);
+  return Op::copy;
+}
+
+llvm::StringRef name_of(const llvm::CallBase& call) {
+  return llvm::Intrinsic::getBaseName(call.getIntrinsicID()).drop_front(strlen("llvm."));
 }
 
 } // namespace
@@ -126,7 +140,7 @@ void Translator::translate_arguments() {
     result_address_ = take(passed, 1)[0];
   for (const llvm::Argument& argument : source_.args())
     define(&argument, from_passed(argument.getType(), take(passed, passed_types(argument.getType()).size())),
-           provenance_of(argument));
+           argument_provenance(argument));
 }
 
 void Translator::translate_kernel_arguments() {
@@ -143,7 +157,7 @@ void Translator::translate_kernel_arguments() {
     uint32_t offset = function_.module->symbols[function_.symbol].parameters[argument.getArgNo()].kernel_offset;
     Place place = advanced(block, offset);
     if (!argument.hasByRefAttr()) {
-      define(&argument, load(place, argument.getType()), provenance_of(argument));
+      define(&argument, load(place, argument.getType()), argument_provenance(argument));
       continue;
     }
     Operand address = builder_.apply(Op::address_cast, shape(&argument).part_type,
@@ -197,19 +211,55 @@ OperandList Translator::translate_call(const llvm::CallBase& call) {
   return returned ? load(*returned, type) : from_passed(type, results);
 }
 
+// The register is named by metadata, and the target has an intrinsic for each one that it can read.
+OperandList Translator::read_register(const llvm::CallBase& call) {
+  const auto* node = llvm::cast<llvm::MDNode>(llvm::cast<llvm::MetadataAsValue>(call.getArgOperand(0))->getMetadata());
+  const auto* name =
+      node->getNumOperands() != 0 ? llvm::dyn_cast_or_null<llvm::MDString>(node->getOperand(0)) : nullptr;
+  Op opcode = name ? find_intrinsic(*function_.target, ("read_register." + name->getString()).str()) : Op::copy;
+  if (opcode == Op::copy || !call.getType()->isIntegerTy(64))
+    refuse("this register can't be read by name at this type");
+  return {builder_.apply(opcode, Type::i64, {})};
+}
+
+OperandList Translator::import_by_target(const llvm::CallBase& call) {
+  auto is_plain = [](const llvm::Value* value) { return value->getType()->isSingleValueType(); };
+  bool has_result = !call.getType()->isVoidTy();
+  if (call.getIntrinsicID() != llvm::Intrinsic::not_intrinsic && call.arg_size() != 0 &&
+      llvm::all_of(call.args(), is_plain) && (!has_result || is_plain(&call))) {
+    Shape data = shape(has_result ? &call : call.getArgOperand(0));
+    IntrinsicCall parts{name_of(call), {}, has_result, data.element_bits};
+    for (const llvm::Use& argument : llvm::reverse(call.args()))
+      if (argument->getType()->isPointerTy())
+        parts.memory = record_of(translation_of(argument).provenance, call);
+    parts.memory.flags &= ~MemoryOperand::offset_known;
+    parts.memory.offset = 0;
+    parts.memory.size = llvm::divideCeil(data.bits(), 8);
+    for (const llvm::Use& argument : call.args()) {
+      Shape form = shape(argument);
+      OperandList& words = parts.arguments.emplace_back(get(argument));
+      if (form.element_bits == 1 && words[0].is_constant())
+        words[0] = i32(words[0].bits);
+      else if (form.part_type == Type::i32 && form.length == 1)
+        words[0] = builder_.extend_in_place(words[0], form.element_bits, false);
+      else if (form.part_type != Type::f16 || form.length > 1)
+        words = to_words(builder_, words, form);
+    }
+    if (std::optional<OperandList> words = function_.target->import_intrinsic(builder_, parts))
+      return has_result ? from_words(builder_, *words, data) : OperandList();
+  }
+  refuse("the intrinsic " + call.getCalledFunction()->getName() + " is not supported");
+}
+
 // A target's intrinsic takes its operands as a function would, but conditions stay conditions. Its immediate is the
 // width of the elements of its first operand.
 OperandList Translator::call_target_intrinsic(const llvm::CallBase& call) {
   auto [entry, is_new] = tables_.target_intrinsics.try_emplace(call.getIntrinsicID(), Op::copy);
-  if (is_new && call.getIntrinsicID() != llvm::Intrinsic::not_intrinsic) {
-    llvm::StringRef name = llvm::Intrinsic::getBaseName(call.getIntrinsicID()).drop_front(strlen("llvm."));
-    for (auto [index, description] : llvm::enumerate(function_.target->opcodes))
-      if ((description.traits & intrinsic) != 0 && name == description.name)
-        entry->second = static_cast<Op>(static_cast<size_t>(Op::first_target) + index);
-  }
+  if (is_new && call.getIntrinsicID() != llvm::Intrinsic::not_intrinsic)
+    entry->second = find_intrinsic(*function_.target, name_of(call));
   Op opcode = entry->second;
   if (opcode == Op::copy)
-    refuse("the intrinsic " + call.getCalledFunction()->getName() + " is not supported");
+    return import_by_target(call);
 
   OperandList sources;
   for (const llvm::Use& argument : call.args()) {
@@ -229,11 +279,15 @@ OperandList Translator::call_target_intrinsic(const llvm::CallBase& call) {
   const OpcodeDescription& description = function_.target->describe(opcode);
   if ((description.definitions >= 0 && results.size() != static_cast<size_t>(description.definitions)) ||
       (description.sources >= 0 && sources.size() != static_cast<size_t>(description.sources)) ||
-      (description.definitions >= 0 && llvm::any_of(leaves, [](const Leaf& leaf) { return leaf.shape.is_bfloat; })))
+      llvm::any_of(call.args(), [&](const llvm::Use& argument) {
+        // Those with any number of results only move bits.
+        llvm::Type* type = argument->getType();
+        return type->isAggregateType() || (description.definitions >= 0 && (type->isVectorTy() || type->isBFloatTy()));
+      }))
     refuse("the intrinsic " + call.getCalledFunction()->getName() + " is not supported at this type");
   Instruction& instruction = builder_.emit(opcode, results, sources);
   instruction.flags = float_flags(call);
-  if (call.arg_size() != 0 && !call.getArgOperand(0)->getType()->isAggregateType())
+  if (call.arg_size() != 0)
     instruction.immediate = static_cast<int32_t>(shape(call.getArgOperand(0)).element_bits);
 
   OperandList parts;

@@ -4,7 +4,7 @@
 #include "support/error.h"
 
 #include <llvm/IR/Constants.h>
-#include <llvm/IR/GlobalVariable.h>
+#include <llvm/IR/GlobalValue.h>
 
 namespace lanec::import {
 
@@ -153,7 +153,8 @@ void Translator::translate_phis(const llvm::BasicBlock& block) {
     std::vector<InstructionId>& instructions = function_[builder_.block].instructions;
     for (Operand& part : parts) {
       if (!is_reached)
-        instructions.insert(instructions.begin() + position, function_.create(Op::phi, function_.new_value(part.type), {}));
+        instructions.insert(instructions.begin() + position,
+                            function_.create(Op::phi, function_.new_value(part.type), {}));
       part = function_[instructions[position++]].result().as(part.type);
     }
     if (is_packed)
@@ -167,7 +168,8 @@ void Translator::finish_phis() {
   for (const Block& block : function_.blocks) {
     blanks.resize(block.logical.predecessors.size());
     for (InstructionId id : block.instructions) {
-      if (!function_[id].is_phi())
+      // The phis of a loop that a lowering has made are complete.
+      if (!function_[id].is_phi() || !function_[id].sources().empty())
         break;
       function_.set_sources(function_[id], blanks);
       function_[id].operand_count = 1;
@@ -189,8 +191,8 @@ Provenance Translator::common_provenance(const llvm::User& merge, unsigned first
     if (base == &merge)
       continue;
     Provenance found = tables_.values.lookup(base).provenance;
-    if (const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(base); tables_.symbols.contains(variable))
-      found = {0, tables_.symbols.lookup(variable).index, ObjectKind::symbol};
+    if (const auto* global = llvm::dyn_cast<llvm::GlobalValue>(base))
+      found = provenance_of(*global);
     if (common && (common->kind != found.kind || common->object != found.object))
       return {};
     common = {0, found.object, found.kind, false};

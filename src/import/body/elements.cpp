@@ -38,8 +38,8 @@ Operand choose(Builder& builder, OperandList candidates, Operand index, unsigned
     Operand is_set = builder.compare(Predicate::ne, builder.bit_and(index, uint64_t{1} << bit), 0);
     size_t kept = 0;
     for (size_t pair = 0; pair < candidates.size(); pair += 2)
-      candidates[kept++] =
-          pair + 1 < candidates.size() ? builder.select(is_set, candidates[pair + 1], candidates[pair]) : candidates[pair];
+      candidates[kept++] = pair + 1 < candidates.size() ? builder.select(is_set, candidates[pair + 1], candidates[pair])
+                                                        : candidates[pair];
     candidates.truncate(kept);
   }
   return candidates[0];

@@ -78,9 +78,20 @@ Integer Integers::saturate(Op opcode, const Integer& a, const Integer& b) {
   auto [result, overflowed] = with_overflow(adds ? Op::add : Op::sub, is_signed, a, b);
   if (!is_signed)
     return select(overflowed, constant(a.bits, adds ? -1 : 0), result);
-  Integer limit = select(is_negative(a), constant(llvm::APInt::getSignedMinValue(a.bits)),
-                         constant(llvm::APInt::getSignedMaxValue(a.bits)));
-  return select(overflowed, limit, result);
+  return select(overflowed, signed_limit(a), result);
+}
+
+// The end of the signed range on a number's side of zero.
+Integer Integers::signed_limit(const Integer& a) {
+  return select(is_negative(a), constant(llvm::APInt::getSignedMinValue(a.bits)),
+                constant(llvm::APInt::getSignedMaxValue(a.bits)));
+}
+
+Integer Integers::saturating_shift(const Integer& a, const Integer& amount, bool is_signed) {
+  Operand count = low_word(amount);
+  Integer result = shift(Op::shl, a, count);
+  Operand has_lost_bits = compare(Predicate::ne, shift(is_signed ? Op::ashr : Op::lshr, result, count), a);
+  return select(has_lost_bits, is_signed ? signed_limit(a) : constant(a.bits, -1), result);
 }
 
 Overflowing Integers::with_overflow(Op opcode, bool is_signed, const Integer& a, const Integer& b) {
@@ -112,7 +123,9 @@ Integer Integers::funnel_shift(bool is_left, const Integer& high, const Integer&
   if (high.fills_register()) {
     Operand upper = high.limbs[0];
     Operand lower = low.limbs[0];
-    auto funnel = [&](Operand a, Operand b, Operand by) { return builder_.apply(Op::funnel_right, a.type, {a, b, by}); };
+    auto funnel = [&](Operand a, Operand b, Operand by) {
+      return builder_.apply(Op::funnel_right, a.type, {a, b, by});
+    };
     if (!is_left)
       return {{funnel(upper, lower, count)}, bits};
     if (amount.limbs[0].is_constant() && amount.limbs[0].bits % bits == 0)

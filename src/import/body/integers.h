@@ -38,6 +38,7 @@ public:
   Integer binary(mir::Op opcode, const Integer& a, const Integer& b, uint16_t flags = 0);
   Integer shift(mir::Op opcode, const Integer& a, mir::Operand amount, uint16_t flags = 0);
   Integer funnel_shift(bool is_left, const Integer& high, const Integer& low, const Integer& amount);
+  Integer saturating_shift(const Integer& a, const Integer& amount, bool is_signed);
   Integer absolute(const Integer& a);
   Integer count(mir::Op opcode, const Integer& a, bool is_nonzero);
   Integer reverse(mir::Op opcode, const Integer& a);
@@ -48,11 +49,14 @@ public:
   Integer select(mir::Operand condition, const Integer& if_true, const Integer& if_false);
 
   mir::Operand to_float(const Integer& a, mir::Type type, bool is_signed);
+  // An f64 that rounds to any much shorter type as the integer itself would.
+  mir::Operand to_odd_double(const Integer& a, bool is_signed);
   Integer from_float(mir::Operand number, unsigned bits, bool is_signed);
 
 private:
   Integer negate_if(mir::Operand condition, const Integer& a);
   Integer saturate(mir::Op opcode, const Integer& a, const Integer& b);
+  Integer signed_limit(const Integer& a);
   Integer wide_binary(mir::Op opcode, const Integer& a, const Integer& b);
   Integer wide_add(mir::Op opcode, const Integer& a, const Integer& b);
   Integer wide_multiply(const Integer& a, const Integer& b);

@@ -134,6 +134,7 @@ OperandList Translator::translate_intrinsic(const llvm::CallBase& call) {
   case id::trap:
   case id::ubsantrap:
   case id::debugtrap: builder_.emit(Op::trap, {}, {}).immediate = intrinsic == id::debugtrap ? 1 : 0; return {};
+  case id::read_register: return read_register(call);
   case id::objectsize: return {Operand::constant(shape(&call).part_type, is_true(call.getArgOperand(1)) ? 0 : -1)};
   default: break;
   }
@@ -184,11 +185,17 @@ std::optional<OperandList> Translator::integer_intrinsic(const llvm::CallBase& c
   case id::ctpop: return count(Op::count_ones);
   case id::abs: return each_integer(call, 1, [&](Sources x) { return integers_.absolute(x[0]); });
   case id::bswap: return each_integer(call, 1, [&](Sources x) { return integers_.reverse(Op::reverse_bytes, x[0]); });
-  case id::bitreverse: return each_integer(call, 1, [&](Sources x) { return integers_.reverse(Op::reverse_bits, x[0]); });
+  case id::bitreverse:
+    return each_integer(call, 1, [&](Sources x) { return integers_.reverse(Op::reverse_bits, x[0]); });
   case id::ptrmask: return integer_operation(Op::and_, call, 0);
   case id::fshl:
   case id::fshr:
-    return each_integer(call, 3, [&](Sources x) { return integers_.funnel_shift(intrinsic == id::fshl, x[0], x[1], x[2]); });
+    return each_integer(call, 3,
+                        [&](Sources x) { return integers_.funnel_shift(intrinsic == id::fshl, x[0], x[1], x[2]); });
+  case id::ushl_sat:
+  case id::sshl_sat:
+    return each_integer(call, 2,
+                        [&](Sources x) { return integers_.saturating_shift(x[0], x[1], intrinsic == id::sshl_sat); });
   case id::ucmp:
   case id::scmp:
     return each_integer(call, 2, [&](Sources x) {
@@ -236,7 +243,8 @@ std::optional<OperandList> Translator::float_intrinsic(const llvm::CallBase& cal
     Operand number = widen(source[index], form);
     if (intrinsic == id::ldexp) {
       Shape power_form = shape(call.getArgOperand(1));
-      Integer power = to_integer(builder_, power_form.element(get(call.getArgOperand(1)), index), power_form.element_bits);
+      Integer power =
+          to_integer(builder_, power_form.element(get(call.getArgOperand(1)), index), power_form.element_bits);
       if (power.bits > 32) {
         power = integers_.binary(Op::smin, power, Integers::constant(power.bits, INT32_MAX));
         power = integers_.binary(Op::smax, power, Integers::constant(power.bits, INT32_MIN));
@@ -255,10 +263,12 @@ std::optional<OperandList> Translator::float_intrinsic(const llvm::CallBase& cal
     } else if (intrinsic == id::is_fpclass) {
       parts.push_back(builder_.apply(Op::fclass, Type::i1, {number, get_one(call.getArgOperand(1))}));
     } else if (intrinsic == id::fptosi_sat || intrinsic == id::fptoui_sat) {
-      append_integer(builder_, saturating_conversion(number, shape(&call).element_bits, intrinsic == id::fptosi_sat), parts);
+      append_integer(builder_, saturating_conversion(number, shape(&call).element_bits, intrinsic == id::fptosi_sat),
+                     parts);
     } else {
       Op rounding = intrinsic == id::lround || intrinsic == id::llround ? Op::round_away : Op::round_even;
-      append_integer(builder_, integers_.from_float(builder_.unary(rounding, number), shape(&call).element_bits, true), parts);
+      append_integer(builder_, integers_.from_float(builder_.unary(rounding, number), shape(&call).element_bits, true),
+                     parts);
     }
   }
   parts.append(exponents);

@@ -35,11 +35,27 @@ AtomicOperation operation_of(llvm::AtomicRMWInst::BinOp operation) {
   using From = llvm::AtomicRMWInst;
   using enum AtomicOperation;
   constexpr std::pair<From::BinOp, AtomicOperation> table[] = {
-      {From::Xchg, exchange}, {From::Add, add}, {From::Sub, sub}, {From::And, and_}, {From::Nand, nand},
-      {From::Or, or_}, {From::Xor, xor_}, {From::Max, smax}, {From::Min, smin}, {From::UMax, umax},
-      {From::UMin, umin}, {From::FAdd, fadd}, {From::FSub, fsub}, {From::FMax, fmax}, {From::FMin, fmin},
-      {From::FMaximum, fmaximum}, {From::FMinimum, fminimum}, {From::UIncWrap, increment_wrap},
-      {From::UDecWrap, decrement_wrap}, {From::USubCond, sub_if_enough}, {From::USubSat, sub_saturate},
+      {From::Xchg, exchange},
+      {From::Add, add},
+      {From::Sub, sub},
+      {From::And, and_},
+      {From::Nand, nand},
+      {From::Or, or_},
+      {From::Xor, xor_},
+      {From::Max, smax},
+      {From::Min, smin},
+      {From::UMax, umax},
+      {From::UMin, umin},
+      {From::FAdd, fadd},
+      {From::FSub, fsub},
+      {From::FMax, fmax},
+      {From::FMin, fmin},
+      {From::FMaximum, fmaximum},
+      {From::FMinimum, fminimum},
+      {From::UIncWrap, increment_wrap},
+      {From::UDecWrap, decrement_wrap},
+      {From::USubCond, sub_if_enough},
+      {From::USubSat, sub_saturate},
   };
   for (auto [from, to] : table)
     if (from == operation)
@@ -106,7 +122,8 @@ Translation Translator::element_address(const llvm::GEPOperator& operation) {
     Parts indices = get(step.getOperand());
     for (unsigned lane = 0; lane < form.length; ++lane) {
       Parts index = index_form.element(indices, lane % index_form.length);
-      Operand term = integers_.resize(to_integer(builder_, index, index_form.element_bits), form.element_bits, true).limbs[0];
+      Operand term =
+          integers_.resize(to_integer(builder_, index, index_form.element_bits), form.element_bits, true).limbs[0];
       if (stride != 1)
         term = llvm::isPowerOf2_64(stride) && llvm::Log2_64(stride) < form.element_bits
                    ? builder_.binary(Op::shl, term, i32(llvm::Log2_64(stride)), flags)
@@ -175,15 +192,8 @@ uint64_t Translator::alias_scope_bits(const llvm::MDNode* list, bool must_be_com
   return bits;
 }
 
-Translator::Place Translator::place_of(const llvm::Value* pointer, llvm::Align alignment, const llvm::Instruction& user) {
-  auto [parts, provenance] = translation_of(pointer);
-  unsigned space = pointer->getType()->getPointerAddressSpace();
-  if (parts.size() > 1 || space > 15)
-    refuse("accesses to address space " + llvm::Twine(space) + " are not supported");
-  MemoryOperand memory{.object = provenance.object,
-                       .object_kind = provenance.kind,
-                       .address_space = static_cast<uint8_t>(space),
-                       .alignment = alignment};
+MemoryOperand Translator::record_of(const Provenance& provenance, const llvm::Instruction& user) {
+  MemoryOperand memory{.object = provenance.object, .object_kind = provenance.kind};
   if (provenance.is_offset_known) {
     memory.offset = provenance.offset;
     memory.flags |= MemoryOperand::offset_known;
@@ -196,6 +206,18 @@ Translator::Place Translator::place_of(const llvm::Value* pointer, llvm::Align a
     memory.alias_scopes = alias_scope_bits(user.getMetadata(llvm::LLVMContext::MD_alias_scope), true);
     memory.no_alias_scopes = alias_scope_bits(user.getMetadata(llvm::LLVMContext::MD_noalias), false);
   }
+  return memory;
+}
+
+Translator::Place Translator::place_of(const llvm::Value* pointer, llvm::Align alignment,
+                                       const llvm::Instruction& user) {
+  auto [parts, provenance] = translation_of(pointer);
+  unsigned space = pointer->getType()->getPointerAddressSpace();
+  if (parts.size() > 1 || space > 15)
+    refuse("accesses to address space " + llvm::Twine(space) + " are not supported");
+  MemoryOperand memory = record_of(provenance, user);
+  memory.address_space = space;
+  memory.alignment = alignment;
   return {parts[0], memory};
 }
 
@@ -297,7 +319,8 @@ OperandList Translator::translate_load(const llvm::LoadInst& instruction) {
   set_ordering(memory, instruction.getOrdering(), instruction.getSyncScopeID());
   if (memory.is_atomic())
     check_atomic_access(memory, shape(&instruction).bits());
-  bool is_constant = memory.object_kind == ObjectKind::symbol && function_.module->symbols[SymbolId(memory.object)].is_constant;
+  bool is_constant =
+      memory.object_kind == ObjectKind::symbol && function_.module->symbols[SymbolId(memory.object)].is_constant;
   if (is_constant || memory.object_kind == ObjectKind::kernel_arguments ||
       function_.target->is_read_only_space(memory.address_space) ||
       instruction.hasMetadata(llvm::LLVMContext::MD_invariant_load))
@@ -372,7 +395,8 @@ OperandList Translator::translate_compare_exchange(const llvm::AtomicCmpXchgInst
   place.memory.failure_ordering = ordering_of(instruction.getFailureOrdering());
   Operand expected = get_one(instruction.getCompareOperand());
   Operand old = function_.new_value(form.part_type);
-  builder_.emit(Op::compare_exchange, old, {place.address, expected, get_one(instruction.getNewValOperand())}, place.memory);
+  builder_.emit(Op::compare_exchange, old, {place.address, expected, get_one(instruction.getNewValOperand())},
+                place.memory);
   return {old, integers_.compare(Predicate::eq, {{old}, form.bits()}, {{expected}, form.bits()})};
 }
 

@@ -14,7 +14,8 @@ namespace {
 
 uint16_t wrap_flags(const llvm::Operator& operation) {
   const auto* overflowing = llvm::cast<llvm::OverflowingBinaryOperator>(&operation);
-  return (overflowing->hasNoUnsignedWrap() ? no_unsigned_wrap : 0) | (overflowing->hasNoSignedWrap() ? no_signed_wrap : 0);
+  return (overflowing->hasNoUnsignedWrap() ? no_unsigned_wrap : 0) |
+         (overflowing->hasNoSignedWrap() ? no_signed_wrap : 0);
 }
 
 // An `or` of bits that don't overlap is a sum that doesn't wrap.
@@ -137,20 +138,19 @@ Translation Translator::translate_operator(const llvm::Operator& operation) {
   case llvm::Instruction::Select: return {keep(translate_select(operation)), common_provenance(operation, 1)};
   case llvm::Instruction::AddrSpaceCast:
     return {keep(translate_cast(operation)), translation_of(operation.getOperand(0)).provenance};
-  // No pass treats a computed value as undefined, so only operands that are undefined outright need freezing.
   case llvm::Instruction::Freeze: {
     Translation frozen = translation_of(operation.getOperand(0));
     OperandList parts(frozen.parts);
     for (Operand& part : parts)
-      if (part.is_undefined())
-        part = Operand::constant(part.type, 0);
+      part = part.is_value() && part.type == Type::i1 ? part : builder_.unary(Op::freeze, part);
     return {keep(parts), frozen.provenance};
   }
   default: break;
   }
   if (llvm::Instruction::isCast(operation.getOpcode()))
     return {keep(translate_cast(operation))};
-  refuse(llvm::Twine("the instruction '") + llvm::Instruction::getOpcodeName(operation.getOpcode()) + "' is not supported");
+  refuse(llvm::Twine("the instruction '") + llvm::Instruction::getOpcodeName(operation.getOpcode()) +
+         "' is not supported");
 }
 
 } // namespace lanec::import

@@ -52,6 +52,7 @@ private:
   Integer get_integer(const llvm::Value* value);
   Parts keep(Parts parts);
   void define(const llvm::Value* value, Parts parts, const Provenance& provenance = {});
+  Provenance provenance_of(const llvm::GlobalValue& global) const;
   Translation translate_constant(const llvm::Constant* constant);
   Shape shape(const llvm::Value* value) const { return shape_of(value->getType(), layout_); }
   OperandList filled(llvm::Type* type, bool with_zeros) const;
@@ -95,6 +96,7 @@ private:
   Translation element_address(const llvm::GEPOperator& operation);
   Translation allocate(const llvm::AllocaInst& instruction);
   Place new_slot(uint64_t size, llvm::Align alignment);
+  mir::MemoryOperand record_of(const Provenance& provenance, const llvm::Instruction& user);
   Place place_of(const llvm::Value* pointer, llvm::Align alignment, const llvm::Instruction& user);
   void set_ordering(mir::MemoryOperand& memory, llvm::AtomicOrdering ordering, llvm::SyncScope::ID scope) const;
   uint64_t alias_scope_bits(const llvm::MDNode* list, bool must_be_complete);
@@ -123,6 +125,8 @@ private:
   void translate_kernel_arguments();
   void translate_return(const llvm::ReturnInst& instruction);
   OperandList translate_call(const llvm::CallBase& call);
+  OperandList import_by_target(const llvm::CallBase& call);
+  OperandList read_register(const llvm::CallBase& call);
   OperandList call_target_intrinsic(const llvm::CallBase& call);
   llvm::SmallVector<mir::Type, 4> passed_types(llvm::Type* type) const;
   OperandList to_passed(llvm::Type* type, Parts parts, llvm::AttributeSet attributes);

@@ -48,6 +48,15 @@ OperandList Translator::filled(llvm::Type* type, bool with_zeros) const {
   return parts;
 }
 
+// An alias is no object of its own, and neither is an array without a size: all those in LDS are the same memory.
+Provenance Translator::provenance_of(const llvm::GlobalValue& global) const {
+  auto found = tables_.symbols.find(&global);
+  if (found == tables_.symbols.end() || !llvm::isa<llvm::GlobalObject>(global) ||
+      function_.module->symbols[found->second].size == 0)
+    return {};
+  return {0, found->second.index, ObjectKind::symbol, true};
+}
+
 Translation Translator::translate_constant(const llvm::Constant* constant) {
   OperandList parts;
   auto append_bits = [&](const llvm::APInt& bits, const Shape& form) {
@@ -69,7 +78,8 @@ Translation Translator::translate_constant(const llvm::Constant* constant) {
     Shape form = leaves_of(constant->getType(), layout_)[0].shape;
     bool is_integer = data->getElementType()->isIntegerTy();
     for (uint64_t index = 0; index < data->getNumElements(); ++index)
-      append_bits(is_integer ? data->getElementAsAPInt(index) : data->getElementAsAPFloat(index).bitcastToAPInt(), form);
+      append_bits(is_integer ? data->getElementAsAPInt(index) : data->getElementAsAPFloat(index).bitcastToAPInt(),
+                  form);
   } else if (llvm::isa<llvm::ConstantAggregate>(constant)) {
     leaves_of(constant->getType(), layout_); // refuses one that is too large
     for (const llvm::Use& element : constant->operands())
@@ -78,10 +88,8 @@ Translation Translator::translate_constant(const llvm::Constant* constant) {
     auto found = tables_.symbols.find(global);
     if (found == tables_.symbols.end() || global->isThreadLocal())
       refuse("the address of '" + global->getName() + "' can't be taken");
-    // An alias is not an object of its own.
-    ObjectKind kind = llvm::isa<llvm::GlobalObject>(global) ? ObjectKind::symbol : ObjectKind::unknown;
     Operand address = builder_.apply(Op::address, shape(global).part_type, Operand::of(found->second));
-    return {keep(address), {0, found->second.index, kind, kind == ObjectKind::symbol}};
+    return {keep(address), provenance_of(*global)};
   } else if (llvm::isa<llvm::ConstantExpr>(constant)) {
     return translate_operator(*llvm::cast<llvm::Operator>(constant));
   } else {

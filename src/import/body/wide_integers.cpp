@@ -138,7 +138,8 @@ Operand Integers::wide_count(Op opcode, const Integer& a) {
 
 Operand Integers::to_float(const Integer& a, Type type, bool is_signed) {
   if (!a.is_wide())
-    return builder_.apply(is_signed ? Op::signed_to_float : Op::unsigned_to_float, type, extended(a, is_signed).limbs[0]);
+    return builder_.apply(is_signed ? Op::signed_to_float : Op::unsigned_to_float, type,
+                          extended(a, is_signed).limbs[0]);
   // Convert the top 64 significant bits, with a sticky bit for the rest, and scale.
   Integer magnitude = resize(is_signed ? absolute(a) : a, a.register_bits(), false);
   Operand zeros = builder_.binary(Op::umin, wide_count(Op::leading_zeros, magnitude), magnitude.bits - 64);
@@ -157,6 +158,20 @@ Operand Integers::to_float(const Integer& a, Type type, bool is_signed) {
   return builder_.convert(result, type);
 }
 
+// Keeps 40 significant bits, the last of them set if anything was dropped, so that the conversion itself is exact.
+Operand Integers::to_odd_double(const Integer& a, bool is_signed) {
+  constexpr unsigned kept_bits = 40;
+  if (a.bits <= kept_bits)
+    return to_float(a, Type::f64, is_signed);
+  Operand zeros = low_word(count(Op::leading_zeros, is_signed ? absolute(a) : a, false));
+  Operand dropped = builder_.binary(Op::usub_saturate, i32(a.bits - kept_bits), zeros);
+  Integer top = shift(is_signed ? Op::ashr : Op::lshr, a, dropped);
+  Operand is_inexact = compare(Predicate::ne, shift(Op::shl, top, dropped), a);
+  top = resize(top, 64, is_signed);
+  top.limbs[0] = builder_.bit_or(top.limbs[0], builder_.select(is_inexact, i64(1), i64(0)));
+  return builder_.binary(Op::ldexp, to_float(top, Type::f64, is_signed), dropped);
+}
+
 Integer Integers::from_float(Operand number, unsigned bits, bool is_signed) {
   if (bits <= 64) {
     Op opcode = is_signed ? Op::float_to_signed : Op::float_to_unsigned;
@@ -171,7 +186,8 @@ Integer Integers::from_float(Operand number, unsigned bits, bool is_signed) {
     result.limbs[index] = builder_.apply(Op::float_to_unsigned, Type::i64, limb);
     rest = builder_.fsub(rest, builder_.binary(Op::ldexp, limb, i32(64 * index)));
   }
-  return is_signed ? negate_if(builder_.compare(FloatPredicate::olt, wide, float_constant(Type::f64, 0)), result) : result;
+  return is_signed ? negate_if(builder_.compare(FloatPredicate::olt, wide, float_constant(Type::f64, 0)), result)
+                   : result;
 }
 
 } // namespace lanec::import

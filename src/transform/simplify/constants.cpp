@@ -74,7 +74,8 @@ Operand fold_constants(const Expression& expression) {
   if (is_packed(expression.type) || !llvm::all_of(sources, [](const Operand& source) { return source.is_constant(); }))
     return {};
   const Operand& second = sources[sources.size() > 1 ? 1 : 0];
-  std::optional<APInt> result = evaluate(expression, APInt(sources[0].width(), sources[0].bits), APInt(second.width(), second.bits));
+  std::optional<APInt> result =
+      evaluate(expression, APInt(sources[0].width(), sources[0].bits), APInt(second.width(), second.bits));
   return result ? Operand::constant(expression.type, result->getZExtValue()) : Operand();
 }
 

@@ -32,11 +32,13 @@ Operand Simplifier::fold(const Expression& expression) {
   Operand folded;
   switch (expression.opcode) {
   case Op::copy: return a;
+  case Op::freeze:
   case Op::prefer_scalar: return a.is_constant() ? a : Operand();
   case Op::address_cast: return expression.sources[1].same_as(expression.sources[2]) ? a : Operand();
   case Op::sign_extend: return known.fits_signed(a, expression.immediate) ? a : Operand();
   case Op::low:
-  case Op::high: return match(a, Op::join) ? match(a, Op::join)->source(expression.opcode == Op::high ? 1 : 0) : Operand();
+  case Op::high:
+    return match(a, Op::join) ? match(a, Op::join)->source(expression.opcode == Op::high ? 1 : 0) : Operand();
   case Op::join: {
     const Instruction* upper = match(a, Op::low) ? match(expression.sources[1], Op::high) : nullptr;
     return upper && upper->source(0).same_as(match(a, Op::low)->source(0)) ? upper->source(0) : Operand();
@@ -173,7 +175,9 @@ Operand Simplifier::fold_select(const Expression& expression) {
   const Operand& condition = expression.sources[0];
   const Operand& yes = expression.sources[1];
   const Operand& no = expression.sources[2];
-  auto defined = [](const Operand& operand) { return operand.is_undefined() ? Operand::constant(operand.type, 0) : operand; };
+  auto defined = [](const Operand& operand) {
+    return operand.is_undefined() ? Operand::constant(operand.type, 0) : operand;
+  };
   if (!condition.is_value())
     return defined(condition.is_constant(1) ? yes : no);
   if (yes.same_as(no) || no.is_undefined())
@@ -190,6 +194,16 @@ Operand Simplifier::fold_select(const Expression& expression) {
     return no.bits != 0 ? bit_or(bit_not(condition), yes) : bit_and(condition, yes);
   Operand when_true = bit_and(condition, yes);
   return bit_or(when_true, bit_and(bit_not(condition), no));
+}
+
+Operand Simplifier::negate_elements(const Operand& number) {
+  if (!is_packed(number.type))
+    return fneg(number);
+  bool is_wide = number.type == Type::v2f32;
+  Type element = is_wide ? Type::f32 : Type::f16;
+  Operand lower = fneg((is_wide ? low(number) : number).as(element));
+  Operand upper = fneg((is_wide ? high(number) : lshr(number.as(Type::i32), 16)).as(element));
+  return (is_wide ? join(lower, upper) : pack(lower, upper)).as(number.type);
 }
 
 Operand Simplifier::fold_float(const Expression& expression) {
@@ -219,7 +233,9 @@ Operand Simplifier::fold_float(const Expression& expression) {
   case Op::fadd:
   case Op::fsub: {
     const Operand& b = expression.sources[1];
-    auto signed_term = [&](const Operand& term) { return expression.opcode == Op::fsub ? fneg(term) : term; };
+    auto signed_term = [&](const Operand& term) {
+      return expression.opcode == Op::fsub ? negate_elements(term) : term;
+    };
     if (const Instruction* product = fusable_product(a))
       return apply(Op::fmuladd, a.type, {product->source(0), product->source(1), signed_term(b)}, expression.flags);
     if (const Instruction* product = fusable_product(b))

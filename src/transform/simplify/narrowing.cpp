@@ -31,13 +31,17 @@ Operand Simplifier::on_each_half(const Expression& expression) {
 Operand Simplifier::fold_wide(const Expression& expression) {
   llvm::ArrayRef<Operand> sources = expression.sources;
   auto is_in_halves = [&](const Operand& source) { return source.is_constant() || match(source, Op::join); };
-  auto both_fit = [&](unsigned bits) { return known.fits_unsigned(sources[0], bits) && known.fits_unsigned(sources[1], bits); };
+  auto both_fit = [&](unsigned bits) {
+    return known.fits_unsigned(sources[0], bits) && known.fits_unsigned(sources[1], bits);
+  };
   switch (expression.opcode) {
   case Op::and_:
   case Op::or_:
   case Op::xor_: return llvm::any_of(sources, is_in_halves) ? on_each_half(expression) : Operand();
   case Op::select:
-    return expression.type == Type::i64 && is_in_halves(sources[1]) && is_in_halves(sources[2]) ? on_each_half(expression) : Operand();
+    return expression.type == Type::i64 && is_in_halves(sources[1]) && is_in_halves(sources[2])
+               ? on_each_half(expression)
+               : Operand();
   case Op::shl:
   case Op::lshr:
   case Op::ashr: return fold_wide_shift(expression);
@@ -50,7 +54,8 @@ Operand Simplifier::fold_wide(const Expression& expression) {
   case Op::umax: return both_fit(32) ? zero_extend(on_low_halves(expression)) : Operand();
   case Op::compare: {
     auto predicate = static_cast<Predicate>(expression.immediate);
-    if ((known.fits_signed(sources[0], 32) && known.fits_signed(sources[1], 32)) || (!is_signed(predicate) && both_fit(32)))
+    if ((known.fits_signed(sources[0], 32) && known.fits_signed(sources[1], 32)) ||
+        (!is_signed(predicate) && both_fit(32)))
       return on_low_halves(expression);
     bool tests_sign = (predicate == Predicate::slt && sources[1].is_constant(0)) ||
                       (predicate == Predicate::sgt && sources[1].is_all_ones());

@@ -30,8 +30,8 @@ Operand Simplifier::without_constant(const Operand& operand, uint64_t& constant,
     return operand;
   const Operand& a = definition->source(0);
   const Operand& b = definition->source(1);
-  bool is_disjoint = definition->is(Op::or_) &&
-                     (definition->has(no_unsigned_wrap) || (known.possible(a) & known.possible(b)) == 0);
+  bool is_disjoint =
+      definition->is(Op::or_) && (definition->has(no_unsigned_wrap) || (known.possible(a) & known.possible(b)) == 0);
   if (definition->is(Op::add) || is_disjoint) {
     Operand left = without_constant(a, constant, depth + 1);
     if (b.is_constant()) {
@@ -65,7 +65,8 @@ Operand Simplifier::extension_without_constant(const Instruction& extension, uin
   if (scaling && !known.fits_unsigned(scaling->source(0), 32 - amount))
     return extension.result();
   const Operand& index = scaling ? scaling->source(0) : word;
-  const Instruction* sum = match_constant(index, Op::add) ? match_constant(index, Op::add) : match_constant(index, Op::or_);
+  const Instruction* sum =
+      match_constant(index, Op::add) ? match_constant(index, Op::add) : match_constant(index, Op::or_);
   if (!sum)
     return extension.result();
 
@@ -76,6 +77,12 @@ Operand Simplifier::extension_without_constant(const Instruction& extension, uin
   if (is_disjoint || is_small || sum->has(is_signed ? no_signed_wrap : no_unsigned_wrap)) {
     constant = is_signed ? term.signed_constant() : term.bits << amount;
     return is_signed ? sign_extend(rest) : zero_extend(shl(rest, amount));
+  }
+  // What is not negative after a subtraction was not negative before it.
+  if (!scaling && sum->is(Op::add) && sum->has(no_signed_wrap) && extension.has(no_signed_wrap) &&
+      term.signed_constant() < 0) {
+    constant = term.signed_constant();
+    return zero_extend(rest);
   }
   return extension.result();
 }

@@ -2,7 +2,6 @@
 #include "transform/simplify/simplifier.h"
 
 #include "analysis/demanded_bits.h"
-#include "analysis/users.h"
 #include "mir/edges.h"
 #include "transform/passes.h"
 
@@ -51,6 +50,22 @@ void canonicalize(Op opcode, uint16_t traits, std::span<Operand> sources, int32_
   }
 }
 
+// The importer leaves many unused parts of vectors behind.
+Table<ValueId, uint32_t> count_live_uses(const Function& function, const Table<ValueId, uint64_t>& demanded) {
+  Table<ValueId, uint32_t> counts(function.values.size());
+  for (const Block& block : function.blocks) {
+    for (InstructionId id : block.instructions) {
+      const Instruction& user = function[id];
+      if (user.definition_count == 1 && demanded[user.result().value()] == 0)
+        continue;
+      for (const Operand& source : user.sources())
+        if (source.is_value())
+          ++counts[source.value()];
+    }
+  }
+  return counts;
+}
+
 bool is_access(const Instruction& instruction) {
   return instruction.opcode >= Op::load && instruction.opcode <= Op::compare_exchange && instruction.memory;
 }
@@ -60,7 +75,7 @@ bool is_access(const Instruction& instruction) {
 Simplifier::Simplifier(Function& function, Lowering* lowering)
     : Builder(function), known(function), lowering_(lowering), dominators_(function),
       replacements_(function.values.size()), demanded_(analysis::demanded_bits(function)),
-      uses_(analysis::count_uses(function)), available_(llvm::NextPowerOf2(2 * function.values.size() + 64)) {}
+      uses_(count_live_uses(function, demanded_)), available_(llvm::NextPowerOf2(2 * function.values.size() + 64)) {}
 
 void Simplifier::run() {
   for (BlockId id : function.block_ids())
@@ -140,8 +155,10 @@ void Simplifier::visit_computation(InstructionId id) {
   canonicalize(instruction.opcode, instruction.traits, instruction.sources(), instruction.immediate);
   Operand found;
   if (demanded != llvm::maskTrailingOnes<uint64_t>(result.width()) && !is_packed(result.type)) {
-    // The sources may have changed in the bits that don't count, and so may wrap.
-    instruction.flags &= ~wrap_promises;
+    // The sources may have changed in the bits that don't count, and so may wrap. A join's promise, that its low half
+    // is not negative, is only used together with that half's own.
+    if (!instruction.is(Op::join))
+      instruction.flags &= ~wrap_promises;
     found = fold_undemanded(expression_of(instruction), demanded);
   } else if (instruction.is(Op::shl)) {
     instruction.flags &= ~wrap_promises; // likewise, in the bits that are shifted out
@@ -188,7 +205,9 @@ Operand Simplifier::resolve(const Expression& expression, InstructionId existing
 
   Available& entry = entry_for(expression);
   if (Instruction* earlier = find_available(entry)) {
+    // What was known of it may have come from promises that this use doesn't make.
     earlier->flags &= expression.flags;
+    known.record(*earlier);
     return earlier->result();
   }
   if (existing)

@@ -58,6 +58,7 @@ private:
   Operand fold_shift(const Expression& expression);
   Operand fold_compare(const Expression& expression);
   Operand fold_select(const Expression& expression);
+  Operand negate_elements(const Operand& number);
   Operand fold_float(const Expression& expression);
   const mir::Instruction* match(const Operand& operand, mir::Op opcode) const;
   const mir::Instruction* match_constant(const Operand& operand, mir::Op opcode) const;

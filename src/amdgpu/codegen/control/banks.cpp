@@ -4,10 +4,11 @@
 // unit made it, so that it is all ones or all zeros. Masks of different moments can't be mixed for free, so a condition
 // that lanes bring to a rejoin, or out of a divergent loop, travels as an integer in a VGPR.
 #include "amdgpu/codegen/passes.h"
-#include "amdgpu/codegen/subtarget.h"
+#include "amdgpu/codegen/resource_access.h"
 #include "analysis/uniformity.h"
 #include "mir/builder.h"
 #include "mir/edges.h"
+#include "support/error.h"
 
 namespace lanec::amdgpu {
 
@@ -31,6 +32,8 @@ bool has_scalar_form(const mir::Function& function, const mir::Instruction& inst
   Op opcode = instruction.opcode;
   if (opcode == Op::load)
     return instruction.memory && is_scalar_load(function[instruction.memory]);
+  if (opcode == op(Pseudo::buffer_load))
+    return buffer_control(instruction).kind == BufferControl::scalar && function[instruction.memory].size >= 4;
   if (is_packed(instruction.result().type) && opcode != Op::phi)
     return false;
   if (opcode == Op::compare)
@@ -39,8 +42,8 @@ bool has_scalar_form(const mir::Function& function, const mir::Instruction& inst
     return false;
   if (opcode >= Op::add && opcode <= Op::pack)
     return opcode != Op::reverse_bytes;
-  return llvm::is_contained({Op::phi, Op::copy, Op::fneg, Op::fabs, Op::address, Op::kernel_arguments, op(Pseudo::input),
-                             op(Pseudo::frame_base), op(Pseudo::aperture)},
+  return llvm::is_contained({Op::phi, Op::copy, Op::freeze, Op::fneg, Op::fabs, Op::address, Op::kernel_arguments,
+                             op(Pseudo::input), op(Pseudo::frame_base), op(Pseudo::aperture)},
                             opcode);
 }
 
@@ -52,10 +55,14 @@ public:
 
   void run() {
     for (mir::ValueId value : function_.value_ids())
-      function_.values[value].bank = uniformity_.is_divergent(Value::of(value, Type::i32)) ? bank::vector : bank::scalar;
-    for (BlockId block : function_.block_ids())
+      function_.values[value].bank =
+          uniformity_.is_divergent(Value::of(value, Type::i32)) ? bank::vector : bank::scalar;
+    for (BlockId block : function_.block_ids()) {
+      for (InstructionId id : function_[block].instructions)
+        require_uniform_operands(function_[id], block);
       if (function_.terminator_of(block).is(Op::branch))
         function_.terminator_of(block).immediate = uniformity_.branch_diverges(block) ? 1 : 0;
+    }
     if (!loops_.all.empty())
       carry_out_of_loops();
     widen_conditions();
@@ -66,6 +73,18 @@ public:
   }
 
 private:
+  // Selection reads these from the first lane if they happen to be in VGPRs.
+  void require_uniform_operands(const mir::Instruction& instruction, BlockId block) const {
+    auto differs = [&](const Value& source) {
+      return uniformity_.is_divergent(source) || uniformity_.outlives_loop(source, block);
+    };
+    if (instruction.is(Op::call) && differs(instruction.source(0)))
+      refuse("a call through a pointer that may differ between lanes is not supported", instruction.line);
+    if ((is_buffer_access(instruction) || is_image_access(instruction)) &&
+        llvm::any_of(descriptor_sources(instruction), differs))
+      refuse("a descriptor or scalar offset that may differ between lanes is not supported", instruction.line);
+  }
+
   Value per_lane(Op opcode, Type type, llvm::ArrayRef<Value> sources, int32_t immediate = 0) {
     Value result = builder_.apply(opcode, type, sources, 0, immediate);
     function_.values[result.value()].bank = bank::vector;
@@ -125,7 +144,8 @@ private:
                                                             : per_lane(Op::per_lane_copy, value.type, value);
         for_each_use(block, instruction, [&](Value& source) {
           if (outlives_loop(source, block))
-            source = source.type == Type::i1 ? as_condition(carried[source.value()]) : carried[source.value()].as(source.type);
+            source = source.type == Type::i1 ? as_condition(carried[source.value()])
+                                             : carried[source.value()].as(source.type);
         });
         builder_.append(id);
         for (const Value& result : instruction.definitions())
@@ -168,7 +188,8 @@ private:
       return false;
     bool makes_condition = instruction.result().type == Type::i1;
     return !has_scalar_form(function_, instruction) || llvm::any_of(instruction.sources(), [&](const Value& source) {
-      return source.is_value() && function_.values[source.value()].bank == bank::vector && (makes_condition || source.type != Type::i1);
+      return source.is_value() && function_.values[source.value()].bank == bank::vector &&
+             (makes_condition || source.type != Type::i1);
     });
   }
 

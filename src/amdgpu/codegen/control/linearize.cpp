@@ -1,4 +1,5 @@
-// Builds the wave's control flow over the lanes', by the plan of analysis/reconvergence.h. Logical edges stay as they are.
+// Builds the wave's control flow over the lanes', by the plan of analysis/reconvergence.h. Logical edges stay as they
+// are.
 //
 // Each rejoin block gets a mask of the lanes that wait for it, and a block before it, on linear edges only, that loads
 // the mask into EXEC. A lane that takes an edge to the rejoin is added to the mask, and the wave goes on to the first
@@ -26,8 +27,9 @@ namespace {
 class Linearizer {
 public:
   explicit Linearizer(mir::Function& function)
-      : function_(function), masks_(lane_masks(function)), loops_(function), plan_(function, loops_), builder_(function),
-        blocks_(function.block_ids()), rejoins_(function.blocks.size()), after_(function.blocks.size()) {}
+      : function_(function), masks_(lane_masks(function)), loops_(function), plan_(function, loops_),
+        builder_(function), blocks_(function.block_ids()), rejoins_(function.blocks.size()),
+        after_(function.blocks.size()) {}
 
   void run() {
     for (bool repeats = true; repeats;) {
@@ -65,7 +67,8 @@ private:
 
   bool diverges(BlockId block) const { return function_.terminator_of(block).is(op(Pseudo::divergent_branch)); }
 
-  void emit_before_terminators(BlockId block, Opcode opcode, llvm::ArrayRef<Value> results, llvm::ArrayRef<Value> sources) {
+  void emit_before_terminators(BlockId block, Opcode opcode, llvm::ArrayRef<Value> results,
+                               llvm::ArrayRef<Value> sources) {
     insert_before_terminators(function_, block, function_.create(op(opcode), results, sources));
   }
 
@@ -141,7 +144,8 @@ private:
     if (rejoin.has_all_lanes)
       return;
     OperandList leaving = rejoin.origin == block ? rejoin.mask : new_mask();
-    emit_before_terminators(block, where_true ? masks_.bit_and : masks_.and_not, leaving, both(masks_.exec(), condition));
+    emit_before_terminators(block, where_true ? masks_.bit_and : masks_.and_not, leaving,
+                            both(masks_.exec(), condition));
     if (rejoin.origin != block)
       emit_before_terminators(block, masks_.bit_or, rejoin.mask, both(rejoin.mask, leaving));
   }
@@ -188,7 +192,8 @@ private:
       if (!rejoin.has_all_lanes)
         emit_before_terminators(from, masks_.bit_or, rejoin.mask, both(rejoin.mask, masks_.exec()));
       function_[from].linear.successors.clear();
-      function_.terminator_of(from).source(0) = Value::of(lead_to_rejoin(from, std::min(target, plan_.first_waiting(block))));
+      function_.terminator_of(from).source(0) =
+          Value::of(lead_to_rejoin(from, std::min(target, plan_.first_waiting(block))));
     }
   }
 
@@ -205,7 +210,9 @@ private:
 } // namespace
 
 void linearize(mir::Function& function) {
-  auto diverges = [&](const mir::Block& block) { return function[block.instructions.back()].is(op(Pseudo::divergent_branch)); };
+  auto diverges = [&](const mir::Block& block) {
+    return function[block.instructions.back()].is(op(Pseudo::divergent_branch));
+  };
   if (llvm::any_of(function.blocks, diverges))
     Linearizer(function).run();
 }

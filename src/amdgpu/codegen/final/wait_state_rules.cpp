@@ -31,6 +31,7 @@ enum Class : uint32_t {
   get_register = 1 << 21,
   return_from_trap = 1 << 22,
   set_denormal_mode = 1 << 23,
+  set_wave_state = 1 << 24,
 };
 
 struct NamedClass {
@@ -50,6 +51,8 @@ constexpr NamedClass named_classes[] = {
     {"v_cvt_sr_", shifted_result},
     {"v_fma_mixhi", shifted_result},
     {"s_setreg", set_register},
+    {"s_sethalt", set_wave_state},
+    {"s_setprio", set_wave_state},
     {"s_getreg", get_register},
     {"s_rfe", return_from_trap},
     {"s_denorm_mode", set_denormal_mode},
@@ -199,8 +202,10 @@ constexpr uint32_t any_vector = valu | vector_memory | lds;
 
 // clang-format off
 constexpr Rule rules[] = {
-    // first            second                       if               gfx9 90a 942  10
-    {set_register,      get_register | set_register, same_register,     {2,  2,  2}},
+    // first            second                       if               gfx9 90a 942  10  11  12
+    {set_register,      get_register,                same_register,     {2,  2,  2}},
+    {set_register,      set_register,                same_register,     {2,  2,  2,  1}},
+    {set_wave_state,    get_register,                always,            {0,  0,  0,  0,  0,  1}},
     {set_register,      return_from_trap,            always,            {1,  1,  1}},
     {set_register,      any_vector,                  sets_vskip,        {2,  2,  2}},
     {salu_writing_m0,   early_m0_read,               always,            {1,  1,  1}},

@@ -17,26 +17,23 @@ using Value = mir::Operand;
 
 namespace {
 
-// The most registers with which as many waves fit on a SIMD as with `count`.
-unsigned round_up_to_occupancy(unsigned count, unsigned file_size, unsigned granule, unsigned most_waves) {
-  unsigned waves = std::clamp<unsigned>(file_size / llvm::alignTo(std::max(count, 1U), granule), 1, most_waves);
-  return std::min<unsigned>(llvm::alignDown(file_size / waves, granule), RegisterSet::capacity);
-}
-
-void insert_on_linear_edge(mir::Function& function, BlockId from, size_t successor, llvm::ArrayRef<InstructionId> code) {
+void insert_on_linear_edge(mir::Function& function, BlockId from, size_t successor,
+                           llvm::ArrayRef<InstructionId> code) {
   BlockId middle = split_edge(function, mir::EdgeKind::linear, from, function[from].linear.successors[successor]);
   insert_before_terminators(function, middle, code);
 }
 
 // The lanes that take one edge of a divergent branch have no code of their own, so they get a moment before the branch.
-void insert_on_logical_edge(mir::Function& function, BlockId from, size_t successor, llvm::ArrayRef<InstructionId> code) {
+void insert_on_logical_edge(mir::Function& function, BlockId from, size_t successor,
+                            llvm::ArrayRef<InstructionId> code) {
   const mir::Instruction& branch = function[function[from].instructions[terminator_index(function, from)]];
   if (!branch.is(op(Pseudo::divergent_branch)))
     return insert_on_linear_edge(function, from, successor, code);
   const LaneMasks& masks = lane_masks(function);
-  llvm::SmallVector<InstructionId, 8> masked{
-      function.create(op(masks.move), masks.at(spare_pair), masks.exec()),
-      function.create(op(successor == 0 ? masks.bit_and : masks.and_not), masks.exec(), {masks.exec(), masks.at(branch.source(0).reg)})};
+  llvm::SmallVector<InstructionId, 8> masked{function.create(op(masks.move), masks.at(spare_pair), masks.exec()),
+                                             function.create(op(successor == 0 ? masks.bit_and : masks.and_not),
+                                                             masks.exec(),
+                                                             {masks.exec(), masks.at(branch.source(0).reg)})};
   llvm::append_range(masked, code);
   masked.push_back(function.create(op(masks.move), masks.exec(), masks.at(spare_pair)));
   insert_before_terminators(function, from, masked);
@@ -61,6 +58,10 @@ void preserve(mir::Function& function, const RegisterSet& registers, uint8_t ban
       insert_before_terminators(function, block, restores);
 }
 
+RegisterSet to_save(const mir::Function& function, const RegisterSet& preserved) {
+  return plan_of(function).is_kernel ? RegisterSet() : preserved;
+}
+
 unsigned capped(const Subtarget& subtarget, unsigned limit) {
   return subtarget.register_cap != 0 ? std::min(limit, subtarget.register_cap) : limit;
 }
@@ -68,7 +69,8 @@ unsigned capped(const Subtarget& subtarget, unsigned limit) {
 void allocate_scalars(mir::Function& function) {
   const Subtarget& subtarget = subtarget_of(function);
   const Chip& chip = subtarget.chip;
-  RegisterSet allocatable = RegisterSet::range(0, capped(subtarget, plan_of(function).scalar_limit)) - RegisterSet::range(spare_pair, 4);
+  RegisterSet allocatable =
+      RegisterSet::range(0, capped(subtarget, plan_of(function).scalar_limit)) - RegisterSet::range(spare_pair, 4);
   if (!plan_of(function).is_kernel || function.properties[makes_calls] != 0)
     allocatable.erase(stack_pointer);
   if (!chip.has_architected_flat_scratch)
@@ -77,7 +79,9 @@ void allocate_scalars(mir::Function& function) {
   auto insert = [&](BlockId from, size_t successor, llvm::ArrayRef<InstructionId> code) {
     insert_on_linear_edge(function, from, successor, code);
   };
-  regalloc::Allocation allocation = regalloc::allocate(function, {bank::scalar, allocatable, preserved_scalars(), 4, reg::vcc.code, round_up, insert});
+  regalloc::Allocation allocation =
+      regalloc::allocate(function, {bank::scalar, allocatable, preserved_scalars(),
+                                    to_save(function, preserved_scalars()), 4, reg::vcc.code, round_up, insert});
   function.properties[spilled_scalars] = allocation.spilled_values;
   preserve(function, allocation.used & preserved_scalars(), bank::scalar);
   for (mir::StackSlot& slot : function.slots)
@@ -92,21 +96,23 @@ void allocate_vectors(mir::Function& function) {
   unsigned lane_registers = lane_register_count(function);
   bool has_calls = function.properties[makes_calls] != 0;
   constexpr unsigned fewest_left = 16;
-  if (lane_registers != 0 && (has_calls ? lane_register(function, lane_registers - 1) >= limit : lane_registers + fewest_left > limit))
-    refuse(llvm::Twine(function.properties[spill_lanes]) + " spilled SGPRs don't fit into the " + llvm::Twine(limit) + " VGPRs that the function may use");
+  if (lane_registers != 0 &&
+      (has_calls ? lane_register(function, lane_registers - 1) >= limit : lane_registers + fewest_left > limit))
+    refuse(llvm::Twine(function.properties[spill_lanes]) + " spilled SGPRs don't fit into the " + llvm::Twine(limit) +
+           " VGPRs that the function may use");
   RegisterSet allocatable = RegisterSet::range(0, capped(subtarget, has_calls ? limit : limit - lane_registers));
   for (unsigned index = 0; has_calls && index < lane_registers; ++index)
     allocatable.erase(lane_register(function, index));
 
-  const VectorFile& file = chip.vgprs(subtarget.wave_size);
   auto round_up = [&](unsigned count) {
-    return round_up_to_occupancy(count + lane_registers, file.size, file.allocation_granule, chip.max_waves_per_simd) - lane_registers;
+    return subtarget.vgprs_at_same_occupancy(count + lane_registers) - lane_registers;
   };
   auto insert = [&](BlockId from, size_t successor, llvm::ArrayRef<InstructionId> code) {
     insert_on_logical_edge(function, from, successor, code);
   };
   regalloc::Allocation allocation = regalloc::allocate(
-      function, {bank::vector, allocatable, preserved_vectors(), chip.needs_aligned_vgpr_tuples ? 2U : 1U, std::nullopt, round_up, insert});
+      function, {bank::vector, allocatable, preserved_vectors(), to_save(function, preserved_vectors()),
+                 chip.needs_aligned_vgpr_tuples ? 2U : 1U, std::nullopt, round_up, insert});
   function.properties[spilled_vectors] = allocation.spilled_values;
   function.properties[first_lane_register] = allocation.used.bound();
   preserve(function, allocation.used & preserved_vectors(), bank::vector);

@@ -15,7 +15,8 @@ namespace {
 class Expander {
 public:
   explicit Expander(mir::Function& function)
-      : function_(function), chip_(subtarget_of(function).chip), masks_(lane_masks(function)), builder_(function), frame_(builder_) {}
+      : function_(function), chip_(subtarget_of(function).chip), masks_(lane_masks(function)), builder_(function),
+        frame_(builder_) {}
 
   void run() {
     for (mir::BlockId block : function_.block_ids())
@@ -42,7 +43,8 @@ private:
       return expand_address(instruction);
     if (instruction.is(op(Pseudo::divergent_branch))) {
       if (instruction.immediate != no_lanes)
-        emit(instruction.immediate == lanes_where_true ? masks_.bit_and : masks_.and_not, masks_.exec(), {masks_.exec(), instruction.source(0)});
+        emit(instruction.immediate == lanes_where_true ? masks_.bit_and : masks_.and_not, masks_.exec(),
+             {masks_.exec(), instruction.source(0)});
       return;
     }
     if (instruction.has(mir::calls))
@@ -84,7 +86,8 @@ private:
     if (!last.is(op(narrow)) || last.flags != 0 || last.result().reg + 1 != result.reg)
       return false;
     Value& first = last.source(0);
-    if (first.is_constant() && source.is_constant() && inline_constant(first.bits | source.bits << 32, OperandType::b64))
+    if (first.is_constant() && source.is_constant() &&
+        inline_constant(first.bits | source.bits << 32, OperandType::b64))
       first = mir::i64(first.bits | source.bits << 32);
     else if (first.is_physical() && source.is_physical() && first.reg % 2 == 0 && first.reg + 1 == source.reg)
       first = Value::physical(first.reg, 2);

@@ -22,7 +22,8 @@ Frame::Frame(mir::Builder& builder)
       slot.offset = std::exchange(size_, size_ + 4);
   if (function_.properties[makes_calls] != 0)
     size_ = static_cast<int32_t>(llvm::alignTo(size_, stack_alignment));
-  // Outgoing arguments are the start of the callee's frame, but a callee that we can't see isn't counted by anyone else.
+  // Outgoing arguments are the start of the callee's frame, but a callee that we can't see isn't counted by anyone
+  // else.
   function_.properties[frame_size] = size_ + function_.properties[outgoing_size];
 }
 
@@ -102,7 +103,8 @@ void Frame::access_lane(unsigned lane, mir::Register reg, bool is_store) {
 // Neighbouring registers in neighbouring slots go in one access.
 bool Frame::widen_last_access(int32_t offset, mir::Register reg, bool is_store) {
   const std::vector<mir::InstructionId>& instructions = function_[builder_.block].instructions;
-  if (!chip_.has_architected_flat_scratch || instructions.empty() || instructions.back() != last_access_ || offset != last_access_end_)
+  if (!chip_.has_architected_flat_scratch || instructions.empty() || instructions.back() != last_access_ ||
+      offset != last_access_end_)
     return false;
   mir::Instruction& last = function_[last_access_];
   Value& data = last.has(mir::writes_memory) ? last.sources().back() : last.result();
@@ -111,7 +113,10 @@ bool Frame::widen_last_access(int32_t offset, mir::Register reg, bool is_store) 
     return false;
   ++data.units;
   function_.set_opcode(last, op(scratch_accesses.find(is_store, 4 * data.units)));
-  function_[last.memory] = {.size = 4U * data.units, .flags = is_store ? MemoryOperand::store : MemoryOperand::load, .address_space = space::scratch, .alignment = llvm::Align(4)};
+  function_[last.memory] = {.size = 4U * data.units,
+                            .flags = is_store ? MemoryOperand::store : MemoryOperand::load,
+                            .address_space = space::scratch,
+                            .alignment = llvm::Align(4)};
   last_access_end_ += 4;
   return true;
 }
@@ -138,11 +143,13 @@ void Frame::access_scratch(mir::SlotId slot, int32_t offset, mir::Register reg, 
   (is_store ? sources : results).push_back(Value::physical(reg));
   MemoryOperand memory{.object = slot.index,
                        .size = 4,
-                       .flags = static_cast<uint16_t>((is_store ? MemoryOperand::store : MemoryOperand::load) | MemoryOperand::offset_known),
+                       .flags = static_cast<uint16_t>((is_store ? MemoryOperand::store : MemoryOperand::load) |
+                                                      MemoryOperand::offset_known),
                        .object_kind = mir::ObjectKind::slot,
                        .address_space = space::scratch,
                        .alignment = llvm::Align(4)};
-  builder_.emit(op((is_flat ? scratch_accesses : buffer_accesses).find(is_store, 4)), results, sources, memory).immediate = immediate;
+  builder_.emit(op((is_flat ? scratch_accesses : buffer_accesses).find(is_store, 4)), results, sources, memory)
+      .immediate = immediate;
   last_access_ = function_[builder_.block].instructions.back();
   last_access_end_ = offset + 4;
 }

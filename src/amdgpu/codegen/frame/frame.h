@@ -6,7 +6,8 @@
 
 namespace lanec::amdgpu {
 
-// The frame holds the incoming arguments, the stack objects, the spill slots and the saved lane registers, in that order.
+// The frame holds the incoming arguments, the stack objects, the spill slots and the saved lane registers, in that
+// order.
 class Frame {
 public:
   explicit Frame(mir::Builder& builder);

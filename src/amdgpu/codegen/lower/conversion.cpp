@@ -18,7 +18,8 @@ Value wide_to_float(Simplifier& builder, Value number, Type type, bool is_signed
     return builder.apply(opcode, type, builder.low(number));
   if (type == Type::f64) {
     Value upper = builder.apply(opcode, type, builder.high(number));
-    return builder.fma(upper, float_constant(type, 0x1p32), builder.apply(Op::unsigned_to_float, type, builder.low(number)));
+    return builder.fma(upper, float_constant(type, 0x1p32),
+                       builder.apply(Op::unsigned_to_float, type, builder.low(number)));
   }
   if (is_signed) {
     Value sign = builder.ashr(number, 63);
@@ -42,7 +43,8 @@ Value float_to_wide(Simplifier& builder, Value number, bool is_signed) {
   }
   Value whole = builder.unary(Op::truncate, number);
   Value upper = builder.unary(Op::floor, builder.fmul(whole, float_constant(type, 0x1p-32)));
-  Value lower = builder.apply(Op::float_to_unsigned, Type::i32, builder.fma(upper, float_constant(type, -0x1p32), whole));
+  Value lower =
+      builder.apply(Op::float_to_unsigned, Type::i32, builder.fma(upper, float_constant(type, -0x1p32), whole));
   return builder.join(lower, builder.apply(is_signed ? Op::float_to_signed : Op::float_to_unsigned, Type::i32, upper));
 }
 

@@ -61,7 +61,8 @@ public:
       if (type_ == Type::f16 && !builder_.known.fits_signed(b, 16))
         return builder_.convert(builder_.binary(Op::ldexp, builder_.convert(a, Type::f32), b), type_);
       return {};
-    case Op::exponent: return a.type == Type::f16 ? builder_.apply(Op::exponent, Type::i32, builder_.convert(a, Type::f32)) : Value();
+    case Op::exponent:
+      return a.type == Type::f16 ? builder_.apply(Op::exponent, Type::i32, builder_.convert(a, Type::f32)) : Value();
     default: return {};
     }
   }
@@ -149,8 +150,10 @@ private:
     Value estimate = hardware(Pseudo::sqrt, scaled);
     Value below = builder_.add(estimate.as(Type::i32), -1).as(type_);
     Value above = builder_.add(estimate.as(Type::i32), 1).as(type_);
-    Value root = builder_.select(builder_.compare(FloatPredicate::ole, residual(below, estimate, scaled), number(0)), below, estimate);
-    root = builder_.select(builder_.compare(FloatPredicate::ogt, residual(above, estimate, scaled), number(0)), above, root);
+    Value root = builder_.select(builder_.compare(FloatPredicate::ole, residual(below, estimate, scaled), number(0)),
+                                 below, estimate);
+    root = builder_.select(builder_.compare(FloatPredicate::ogt, residual(above, estimate, scaled), number(0)), above,
+                           root);
     return scale_if(is_small, root, -32);
   }
 
@@ -180,7 +183,8 @@ private:
     Value result = builder_.binary(opcode, a, b);
     if (has(mir::no_nans))
       return result;
-    return builder_.select(builder_.compare(FloatPredicate::uno, a, b), number(std::numeric_limits<double>::quiet_NaN()), result);
+    return builder_.select(builder_.compare(FloatPredicate::uno, a, b),
+                           number(std::numeric_limits<double>::quiet_NaN()), result);
   }
 
   Value elementary(Value a) {
@@ -194,7 +198,8 @@ private:
     a = builder_.convert(a, Type::f32);
     Value result;
     if (opcode == Op::sin || opcode == Op::cos)
-      result = hardware(opcode == Op::sin ? Pseudo::sin : Pseudo::cos, builder_.fmul(a, number(0.5 * std::numbers::inv_pi)));
+      result =
+          hardware(opcode == Op::sin ? Pseudo::sin : Pseudo::cos, builder_.fmul(a, number(0.5 * std::numbers::inv_pi)));
     else if (opcode == Op::exp2)
       result = power_of_two(a);
     else if (opcode == Op::exp || opcode == Op::exp10)
@@ -208,7 +213,8 @@ private:
     if (!minds_denormals_)
       return hardware(Pseudo::exp2, a);
     Value is_tiny = is_below(a, -126);
-    return scale_if(is_tiny, hardware(Pseudo::exp2, builder_.fadd(a, builder_.select(is_tiny, number(64), number(0)))), -64);
+    return scale_if(is_tiny, hardware(Pseudo::exp2, builder_.fadd(a, builder_.select(is_tiny, number(64), number(0)))),
+                    -64);
   }
 
   // What rounding took from `product`, which is a times the leading part of a constant.
@@ -240,9 +246,11 @@ private:
     if (factor != 1 && !is_rough) {
       result = builder_.fadd(result, product_error(binary, split(factor), result));
       if (!has(mir::no_nans) || !has(mir::no_infinities))
-        result = builder_.select(is_below(builder_.fabs(binary), std::numeric_limits<double>::infinity()), result, binary);
+        result =
+            builder_.select(is_below(builder_.fabs(binary), std::numeric_limits<double>::infinity()), result, binary);
     }
-    return minds_denormals_ ? builder_.fsub(result, builder_.select(is_denormal, number(32 * factor), number(0))) : result;
+    return minds_denormals_ ? builder_.fsub(result, builder_.select(is_denormal, number(32 * factor), number(0)))
+                            : result;
   }
 
   transform::Simplifier& builder_;

@@ -22,7 +22,8 @@ Value scaled_reciprocal(Simplifier& builder, Value divisor) {
   bool is_wide = divisor.width() == 64;
   Value approximation = to_float(builder, is_wide ? builder.low(divisor) : divisor);
   if (is_wide)
-    approximation = builder.fma(to_float(builder, builder.high(divisor)), float_constant(Type::f32, 0x1p32), approximation);
+    approximation =
+        builder.fma(to_float(builder, builder.high(divisor)), float_constant(Type::f32, 0x1p32), approximation);
   Value scale = float_constant(Type::f32, is_wide ? 0x1.fffffp63 : 0x1.fffffcp31);
   Value estimate = builder.fmul(builder.unary(op(Pseudo::rcp), approximation), scale);
   Value reciprocal = builder.unary(Op::prefer_scalar, builder.apply(Op::float_to_unsigned, divisor.type, estimate));

@@ -105,10 +105,12 @@ Value expand_remainder(Builder& builder, const mir::Instruction& remainder) {
   Type type = remainder.result().type == Type::f16 ? Type::f32 : Type::f64;
   Value dividend = builder.convert(remainder.source(0), type);
   Value divisor = builder.fabs(builder.convert(remainder.source(1), type));
-  Value is_finite = builder.compare(FloatPredicate::olt, builder.fabs(dividend), float_constant(type, std::numeric_limits<double>::infinity()));
+  Value is_finite = builder.compare(FloatPredicate::olt, builder.fabs(dividend),
+                                    float_constant(type, std::numeric_limits<double>::infinity()));
   Value is_valid = builder.bit_and(is_finite, builder.compare(FloatPredicate::ogt, divisor, float_constant(type, 0)));
   Value divisor_power = builder.apply(Op::exponent, Type::i32, divisor);
-  Value start = builder.select(is_valid, builder.fabs(dividend), float_constant(type, std::numeric_limits<double>::quiet_NaN()));
+  Value start =
+      builder.select(is_valid, builder.fabs(dividend), float_constant(type, std::numeric_limits<double>::quiet_NaN()));
 
   mir::LoopBuilder loop(builder, start);
   Value distance = builder.sub(builder.apply(Op::exponent, Type::i32, loop[0]), divisor_power);
@@ -119,7 +121,8 @@ Value expand_remainder(Builder& builder, const mir::Instruction& remainder) {
   Value rest = builder.select(builder.compare(FloatPredicate::oge, loop[0], divisor), less, loop[0]);
   loop.repeat_if(builder.compare(FloatPredicate::oge, rest, divisor), rest);
   Value result = builder.binary(Op::copysign, rest, dividend);
-  return builder.convert(builder.convert(result, type == remainder.result().type ? type : Type::f32), remainder.result().type);
+  return builder.convert(builder.convert(result, type == remainder.result().type ? type : Type::f32),
+                         remainder.result().type);
 }
 
 bool needs_expansion(const mir::Function& function, const mir::Instruction& instruction) {
@@ -131,26 +134,12 @@ bool needs_expansion(const mir::Function& function, const mir::Instruction& inst
 } // namespace
 
 void expand_loops(mir::Function& function) {
-  Builder builder(function);
-  auto is_chosen = [&](mir::InstructionId id) { return needs_expansion(function, function[id]); };
-  for (mir::BlockId block : function.block_ids()) {
-    if (llvm::none_of(function[block].instructions, is_chosen))
-      continue;
-    // The block's successors wait on a block of their own until it is known where the block ends.
-    mir::BlockId waiting = function.new_block();
-    move_successors(function, block, waiting);
-    for (mir::InstructionId id : builder.rebuild(block)) {
-      const mir::Instruction& instruction = function[id];
-      if (!is_chosen(id)) {
-        builder.append(id);
-        continue;
-      }
-      builder.line = instruction.line;
-      Value result = instruction.is(Op::frem) ? expand_remainder(builder, instruction) : expand_atomic(builder, instruction);
-      builder.emit(Op::copy, instruction.result(), result.as(instruction.result().type));
-    }
-    move_successors(function, waiting, builder.block);
-  }
+  expand_with_blocks(
+      function,
+      [&](const mir::Instruction& instruction, mir::BlockId) { return needs_expansion(function, instruction); },
+      [](Builder& builder, const mir::Instruction& instruction, mir::BlockId) {
+        return instruction.is(Op::frem) ? expand_remainder(builder, instruction) : expand_atomic(builder, instruction);
+      });
   transform::sort_blocks(function);
 }
 

@@ -28,13 +28,14 @@ bool has_aperture(uint64_t address_space) {
 class Lowering final : public transform::Lowering {
 public:
   explicit Lowering(mir::Function& function)
-      : function_(function), chip_(subtarget_of(function).chip), plan_(plan_of(function)), is_placed_(function.slots.size()) {
+      : function_(function), chip_(subtarget_of(function).chip), plan_(plan_of(function)),
+        is_placed_(function.slots.size()) {
     function.properties[frame_size] = lay_out_arguments(chip_, function.signature).stack_size;
   }
 
   Value expand(Simplifier& builder, const Expression& expression) override {
     Op opcode = expression.opcode;
-    if (opcode >= Op::udiv && opcode <= Op::reverse_bits)
+    if (opcode >= Op::umul_high && opcode <= Op::reverse_bits)
       return expand_integer(builder, expression);
     if (opcode >= Op::fconvert && opcode <= Op::float_to_unsigned)
       return expand_conversion(builder, expression);
@@ -49,7 +50,7 @@ public:
   }
 
   bool expand(Simplifier& builder, mir::Instruction& instruction) override {
-    if (!instruction.touches_memory() || !instruction.memory)
+    if (!instruction.touches_memory() || !instruction.memory || instruction.opcode >= Op::first_target)
       return false;
     MemoryOperand& record = function_[instruction.memory];
     if (record.address_space == space::constant32) {
@@ -57,7 +58,8 @@ public:
       record.address_space = space::constant;
     }
     if (record.address_space == space::region || record.address_space > space::scratch)
-      refuse("accesses to address space " + llvm::Twine(unsigned{record.address_space}) + " are not supported", instruction.line);
+      refuse("accesses to address space " + llvm::Twine(unsigned{record.address_space}) + " are not supported",
+             instruction.line);
     MemoryOperand memory = record;
     if (memory.address_space == space::scratch && !chip_.has_architected_flat_scratch &&
         memory.alignment.value() < std::min(memory.size, 4U)) {
@@ -80,10 +82,12 @@ private:
     return type == Type::i32 ? builder.low(builder.apply(Op::address, Type::i64, place)) : Value();
   }
 
-  // A kernel's frame starts at zero. A function's is only aligned to 16, so an object that needs more gets room to slide.
+  // A kernel's frame starts at zero. A function's is only aligned to 16, so an object that needs more gets room to
+  // slide.
   Value slot_address(Simplifier& builder, mir::SlotId id) {
     mir::StackSlot& slot = function_.slots[id];
-    uint64_t slack = plan_.is_kernel || slot.alignment <= stack_alignment ? 0 : slot.alignment.value() - stack_alignment.value();
+    uint64_t slack =
+        plan_.is_kernel || slot.alignment <= stack_alignment ? 0 : slot.alignment.value() - stack_alignment.value();
     if (std::exchange(is_placed_[id], 1) == 0) {
       llvm::Align alignment = slack != 0 ? stack_alignment : std::max(slot.alignment, llvm::Align(4));
       uint64_t offset = llvm::alignTo(function_.properties[frame_size], alignment);
@@ -95,7 +99,8 @@ private:
     }
     if (plan_.is_kernel)
       return i32(slot.offset);
-    Value start = builder.offset(builder.apply(op(Pseudo::frame_base), Type::i32, {}), slot.offset + static_cast<int64_t>(slack));
+    Value start =
+        builder.offset(builder.apply(op(Pseudo::frame_base), Type::i32, {}), slot.offset + static_cast<int64_t>(slack));
     return slack != 0 ? builder.bit_and(start, -slot.alignment.value()) : start;
   }
 
@@ -105,18 +110,24 @@ private:
 
   // The null pointer of LDS and of scratch is all ones.
   Value cast(Simplifier& builder, Value pointer, uint64_t from, uint64_t to, bool is_object) {
-    auto is_wide = [](uint64_t which) { return which == space::flat || which == space::global || which == space::constant; };
+    auto is_wide = [](uint64_t which) {
+      return which == space::flat || which == space::global || which == space::constant;
+    };
     if (is_wide(from) && is_wide(to))
       return pointer;
     if (is_wide(from) && to == space::constant32)
       return builder.low(pointer);
     if (from == space::constant32 && is_wide(to)) {
       uint32_t upper = 0;
-      function_.module->symbols[function_.symbol].attribute("amdgpu-32bit-address-high-bits").value_or("0").getAsInteger(0, upper);
+      function_.module->symbols[function_.symbol]
+          .attribute("amdgpu-32bit-address-high-bits")
+          .value_or("0")
+          .getAsInteger(0, upper);
       return builder.join(pointer, i32(upper));
     }
     if (from == space::flat && has_aperture(to))
-      return builder.select(is_object ? mir::boolean(true) : builder.compare(Predicate::ne, pointer, 0), builder.low(pointer), i32(-1));
+      return builder.select(is_object ? mir::boolean(true) : builder.compare(Predicate::ne, pointer, 0),
+                            builder.low(pointer), i32(-1));
     if (has_aperture(from) && to == space::flat) {
       Value flat = builder.join(pointer, aperture(builder, from));
       return is_object ? flat : builder.select(builder.compare(Predicate::ne, pointer, -1), flat, mir::i64(0));
@@ -126,7 +137,8 @@ private:
 
   // Reading an input that the function's attributes rule out is undefined.
   Value input(Simplifier& builder, Input which, Type type) const {
-    return plan_.input(which) ? builder.apply(op(Pseudo::input), type, {}, 0, static_cast<int32_t>(which)) : Value::constant(type, 0);
+    return plan_.input(which) ? builder.apply(op(Pseudo::input), type, {}, 0, static_cast<int32_t>(which))
+                              : Value::constant(type, 0);
   }
 
   Value work_item_id(Simplifier& builder, int dimension) const {
@@ -134,7 +146,8 @@ private:
       return i32(0);
     bool is_packed = chip_.has_packed_work_item_ids || !plan_.is_kernel;
     Value ids = builder.apply(op(Pseudo::work_item_ids), Type::i32, {}, 0, is_packed ? 0 : dimension);
-    return builder.extend_in_place(builder.lshr(ids, is_packed ? 10 * dimension : 0), std::bit_width(plan_.largest_work_item_id[dimension]), false);
+    return builder.extend_in_place(builder.lshr(ids, is_packed ? 10 * dimension : 0),
+                                   std::bit_width(plan_.largest_work_item_id[dimension]), false);
   }
 
   Value workgroup_id(Simplifier& builder, int dimension) const {
@@ -142,7 +155,8 @@ private:
     if (!chip_.has_architected_workgroup_ids)
       return input(builder, which, Type::i32);
     // Y and Z share a register.
-    Value ids = builder.apply(op(Pseudo::input), Type::i32, {}, 0, static_cast<int32_t>(std::min(which, Input::workgroup_id_y)));
+    Value ids = builder.apply(op(Pseudo::input), Type::i32, {}, 0,
+                              static_cast<int32_t>(std::min(which, Input::workgroup_id_y)));
     if (dimension == 1 && (!plan_.is_kernel || plan_.uses_workgroup_id[2]))
       return builder.bit_and(ids, 0xffff);
     return dimension == 2 ? builder.lshr(ids, 16) : ids;
@@ -158,10 +172,12 @@ private:
     case Pseudo::workgroup_id_x:
     case Pseudo::workgroup_id_y:
     case Pseudo::workgroup_id_z: return workgroup_id(builder, from(Pseudo::workgroup_id_x));
-    case Pseudo::argument_segment: return plan_.is_kernel ? builder.apply(Op::kernel_arguments, Type::i64, {}) : mir::i64(0);
+    case Pseudo::argument_segment:
+      return plan_.is_kernel ? builder.apply(Op::kernel_arguments, Type::i64, {}) : mir::i64(0);
     case Pseudo::implicit_arguments:
-      return plan_.is_kernel ? builder.offset(builder.apply(Op::kernel_arguments, Type::i64, {}), plan_.implicit_argument_offset)
-                             : input(builder, Input::implicit_arguments, Type::i64);
+      return plan_.is_kernel
+                 ? builder.offset(builder.apply(Op::kernel_arguments, Type::i64, {}), plan_.implicit_argument_offset)
+                 : input(builder, Input::implicit_arguments, Type::i64);
     case Pseudo::dispatch_pointer: return input(builder, Input::dispatch_pointer, Type::i64);
     case Pseudo::queue_pointer: return input(builder, Input::queue_pointer, Type::i64);
     case Pseudo::dispatch_id: return input(builder, Input::dispatch_id, Type::i64);
@@ -169,7 +185,8 @@ private:
     case Pseudo::is_shared:
     case Pseudo::is_private: {
       Value upper = builder.high(sources[0]);
-      return builder.compare(Predicate::eq, upper, aperture(builder, from(Pseudo::is_shared) == 0 ? space::local : space::scratch));
+      return builder.compare(Predicate::eq, upper,
+                             aperture(builder, from(Pseudo::is_shared) == 0 ? space::local : space::scratch));
     }
     case Pseudo::mantissa: return builder.unary(Op::mantissa, sources[0]);
     case Pseudo::exponent: return builder.apply(Op::exponent, Type::i32, sources[0]);
@@ -182,7 +199,8 @@ private:
   bool load_constant(Simplifier& builder, const mir::Instruction& load) {
     auto [base, offset] = analysis::split_address(function_, load.source(0));
     MemoryOperand& record = function_[load.memory];
-    if (function_.match(base, Op::kernel_arguments) && offset >= 0 && offset + record.size <= plan_.kernel_argument_size) {
+    if (function_.match(base, Op::kernel_arguments) && offset >= 0 &&
+        offset + record.size <= plan_.kernel_argument_size) {
       record.object_kind = mir::ObjectKind::kernel_arguments;
       record.object = 0;
       record.offset = offset;
@@ -197,7 +215,8 @@ private:
       return true;
     }
     int64_t start = offset & 3;
-    if ((!function_.match(base, Op::kernel_arguments) && !function_.match(base, op(Pseudo::input))) || start + memory.size > 4)
+    if ((!function_.match(base, Op::kernel_arguments) && !function_.match(base, op(Pseudo::input))) ||
+        start + memory.size > 4)
       return false;
     MemoryOperand whole = memory.part(-start, 4);
     whole.alignment = std::max(whole.alignment, llvm::Align(4));
@@ -215,7 +234,8 @@ private:
       for (unsigned byte = 0; byte < 4 && position < memory.size; ++byte, ++position) {
         Value address = builder.offset(access.source(0), position);
         if (access.is(Op::load))
-          word = builder.bit_or(word, builder.shl(builder.load(Type::i32, address, memory.part(position, 1)), 8 * byte));
+          word =
+              builder.bit_or(word, builder.shl(builder.load(Type::i32, address, memory.part(position, 1)), 8 * byte));
         else
           builder.emit(Op::store, {}, {address, builder.lshr(data.as(Type::i32), 8 * byte)}, memory.part(position, 1));
       }

@@ -3,7 +3,6 @@
 
 #include "amdgpu/codegen/convention.h"
 #include "mir/module.h"
-#include "support/error.h"
 
 namespace lanec::amdgpu {
 
@@ -16,8 +15,9 @@ using enum Opcode;
 namespace {
 
 // The inputs that are values like any other. Those for scratch are the prologue's business.
-constexpr Input passed_inputs[] = {Input::dispatch_pointer, Input::queue_pointer,  Input::kernel_arguments, Input::implicit_arguments,
-                                   Input::dispatch_id,      Input::workgroup_id_x, Input::workgroup_id_y,   Input::workgroup_id_z};
+constexpr Input passed_inputs[] = {Input::dispatch_pointer,   Input::queue_pointer, Input::kernel_arguments,
+                                   Input::implicit_arguments, Input::dispatch_id,   Input::workgroup_id_x,
+                                   Input::workgroup_id_y,     Input::workgroup_id_z};
 
 unsigned size_of(Input input) {
   return input >= Input::workgroup_id_x ? 1 : 2;
@@ -38,7 +38,8 @@ void Selector::append_fixed(OperandList& operands, const Words& value, Register 
   for (unsigned index = 0; index < value.size(); ++index) {
     Value part = index == 0 ? value.low : value.high.with(Value::continues);
     if (part.is_value() && part.bank != bank_of(first))
-      part = emitter_.copy(index == 0 ? value.low : value.high, bank_of(first)).with(static_cast<Value::Flag>(part.flags));
+      part =
+          emitter_.copy(index == 0 ? value.low : value.high, bank_of(first)).with(static_cast<Value::Flag>(part.flags));
     part.bank = bank_of(first);
     operands.push_back(part.fixed_to(first + index).with(Value::implicit));
   }
@@ -66,7 +67,8 @@ void Selector::select_arguments(Generic arguments) {
   for (unsigned dimension = 0; dimension < 3; ++dimension) {
     bool is_packed = chip_.has_packed_work_item_ids || !plan_.is_kernel;
     bool is_given = is_packed ? dimension == 0 : plan_.uses_work_item_id[dimension];
-    work_item_ids_[dimension] = is_given ? arrives(plan_.is_kernel ? reg::vgpr(dimension).code : work_item_id_register, 1).low : i32(0);
+    work_item_ids_[dimension] =
+        is_given ? arrives(plan_.is_kernel ? reg::vgpr(dimension).code : work_item_id_register, 1).low : i32(0);
   }
   if (!plan_.is_kernel)
     return_address_ = arrives(return_address_register, 2);
@@ -84,7 +86,8 @@ void Selector::select_arguments(Generic arguments) {
         list[next] = moved(frame_base(), offset).low;
       } else if (!list[next]) {
         list[next] = emitter_.new_word(bank::vector);
-        emitter_.builder.emit(Op::reload, list[next], argument_slot(function_, StackSlot::Kind::incoming_argument, offset));
+        emitter_.builder.emit(Op::reload, list[next],
+                              argument_slot(function_, StackSlot::Kind::incoming_argument, offset));
       }
     }
   }
@@ -114,7 +117,10 @@ void Selector::pass_inputs(const FunctionPlan* callee, OperandList& operands) {
     bool is_from_arguments = input == Input::implicit_arguments && plan_.is_kernel;
     Input source = is_from_arguments ? Input::kernel_arguments : input;
     if (first && plan_.input(source))
-      append_fixed(operands, moved(inputs_[static_cast<unsigned>(source)], is_from_arguments ? plan_.implicit_argument_offset : 0), *first);
+      append_fixed(
+          operands,
+          moved(inputs_[static_cast<unsigned>(source)], is_from_arguments ? plan_.implicit_argument_offset : 0),
+          *first);
   }
   if (callee && llvm::none_of(callee->uses_work_item_id, std::identity()))
     return;
@@ -136,7 +142,11 @@ void Selector::pass_in_memory(const Value& pointer, const mir::Part& part, uint3
   auto read = [&](uint32_t start, uint32_t size) {
     OperandList list{Value::undefined(mir::Type::i32)};
     transfer({words(pointer), start},
-             {.size = size, .flags = mir::MemoryOperand::load, .address_space = space::scratch, .alignment = llvm::Align(size)}, list);
+             {.size = size,
+              .flags = mir::MemoryOperand::load,
+              .address_space = space::scratch,
+              .alignment = llvm::Align(size)},
+             list);
     return list[0];
   };
   for (uint32_t start = 0; start < part.copy_size; start += 4) {
@@ -151,8 +161,6 @@ void Selector::pass_in_memory(const Value& pointer, const mir::Part& part, uint3
 void Selector::select_call(Generic call) {
   const Value& callee = call.source(0);
   bool is_direct = callee.kind == Value::Kind::symbol;
-  if (!is_direct && !is_scalar(callee))
-    refuse("a call through a pointer that differs between lanes is not supported", call.line);
   const mir::Signature& signature = function_.call_signatures[call.immediate];
   ArgumentLayout layout = lay_out_arguments(chip_, signature);
   function_.properties[makes_calls] = 1;

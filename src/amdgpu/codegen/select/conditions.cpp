@@ -50,7 +50,8 @@ void Selector::scalar_compare(Generic compare) {
   if (a.width() == 64)
     emitter_.scalar(is_equal ? s_cmp_eq_u64 : s_cmp_lg_u64, {words(a), words(b)});
   else if (masked && masked->source(1).is_constant() && llvm::isPowerOf2_64(masked->source(1).bits))
-    emitter_.scalar(is_equal ? s_bitcmp0_b32 : s_bitcmp1_b32, {word(masked->source(0)), i32(llvm::Log2_64(masked->source(1).bits))});
+    emitter_.scalar(is_equal ? s_bitcmp0_b32 : s_bitcmp1_b32,
+                    {word(masked->source(0)), i32(llvm::Log2_64(masked->source(1).bits))});
   else
     emitter_.scalar(scalar_compares[compare.immediate], {words(a), words(b)});
   emitter_.condition_in_scc = compare.result().value();
@@ -106,12 +107,14 @@ Words Selector::select_choice(Generic instruction) {
   if (on_scalar_unit && yes.size() == 2 && yes.high.is_value() && no.high.is_value())
     return emitter_.scalar(s_cselect_b64, {yes, no});
   if (!on_scalar_unit && instruction.result().type == Type::f32)
-    return emitter_.vector(v_cndmask_b32, {float_source(instruction.source(2).as(Type::f32)), float_source(instruction.source(1).as(Type::f32)), words(condition)});
+    return emitter_.vector(v_cndmask_b32, {float_source(instruction.source(2).as(Type::f32)),
+                                           float_source(instruction.source(1).as(Type::f32)), words(condition)});
   auto choose = [&](const Value& if_true, const Value& if_false) {
     if (!if_true || if_true.same_as(if_false))
       return if_true;
     return (on_scalar_unit ? emitter_.scalar(s_cselect_b32, {if_true, if_false})
-                           : emitter_.vector(v_cndmask_b32, {if_false, if_true, words(condition)})).result.low;
+                           : emitter_.vector(v_cndmask_b32, {if_false, if_true, words(condition)}))
+        .result.low;
   };
   Value low = choose(yes.low, no.low);
   return {low, choose(yes.high, no.high)};

@@ -166,11 +166,13 @@ bool Emitter::fits_constant_bus(llvm::ArrayRef<Words> sources) const {
   return llvm::all_of(sources, [&](const Words& words) {
     if (!words.is_constant())
       return words.is_vector() || bus.take(words);
-    return inline_constant(words.bits(), OperandType::b32) || (chip.has_vop3_literal && bus.take_literal(words.bits(), words));
+    return inline_constant(words.bits(), OperandType::b32) ||
+           (chip.has_vop3_literal && bus.take_literal(words.bits(), words));
   });
 }
 
-void Emitter::append_vector_source(OperandList& operands, Words words, OperandSpec spec, bool allows_literal, ConstantBus& bus) {
+void Emitter::append_vector_source(OperandList& operands, Words words, OperandSpec spec, bool allows_literal,
+                                   ConstantBus& bus) {
   OperandType type = constant_type(spec.type);
   bool must_be_scalar = spec.kind == OperandKind::scalar || spec.kind == OperandKind::scalar_register;
   bool may_be_scalar = must_be_scalar || spec.kind == OperandKind::any;
@@ -191,7 +193,8 @@ Emitted Emitter::vector(Opcode opcode, llvm::ArrayRef<Source> given, bool wants_
   llvm::SmallVector<Source, 4> sources(given);
   // The short encodings want a VGPR second.
   if (const OpcodeInfo& first_choice = info(opcode); first_choice.has(flag::commutative) && sources[0].is_vector() &&
-                                                     !sources[1].is_vector() && has_opcode(chip, first_choice.swapped)) {
+                                                     !sources[1].is_vector() &&
+                                                     has_opcode(chip, first_choice.swapped)) {
     std::swap(sources[0], sources[1]);
     opcode = first_choice.swapped;
   }
@@ -216,11 +219,14 @@ Emitted Emitter::vector(Opcode opcode, llvm::ArrayRef<Source> given, bool wants_
   if (format == Format::vop3p && sources.size() == 2)
     modifiers.op_sel_hi |= 4;
 
-  bool is_short = (format == Format::vop1 || (format == Format::vop2 && sources.size() == 2)) && row.definition_count == 1 && modifiers.word() == 0;
+  bool is_short = (format == Format::vop1 || (format == Format::vop2 && sources.size() == 2)) &&
+                  row.definition_count == 1 && modifiers.word() == 0;
   OperandList operands;
   for (size_t index = 0; index < sources.size(); ++index) {
     size_t first = operands.size();
-    bool allows_literal = (chip.has_vop3_literal && !row.has(flag::no_vop3)) || (is_short && index == 0 && (sources.size() == 1 || sources[1].is_vector() || !sources[1].is_constant()));
+    bool allows_literal =
+        (chip.has_vop3_literal && !row.has(flag::no_vop3)) ||
+        (is_short && index == 0 && (sources.size() == 1 || sources[1].is_vector() || !sources[1].is_constant()));
     append_vector_source(operands, sources[index], row.sources[index], allows_literal, bus);
     for (Value& member : llvm::drop_begin(operands, first))
       if (row.has(flag::tied) && index + 1 == sources.size())
@@ -238,7 +244,8 @@ Emitted Emitter::vector(Opcode opcode, llvm::ArrayRef<Source> given, bool wants_
       continue;
     }
     uint8_t bank = spec.kind == OperandKind::scalar_register ? bank::scalar : bank::vector;
-    Words words = new_words(bank, dword_count(spec.type, subtarget.wave_size), spec.type == OperandType::lane_mask ? mir::Type::i1 : mir::Type::i32);
+    Words words = new_words(bank, dword_count(spec.type, subtarget.wave_size),
+                            spec.type == OperandType::lane_mask ? mir::Type::i1 : mir::Type::i32);
     append(results, words);
     (index == 0 ? emitted.result : emitted.mask) = words;
   }

@@ -6,7 +6,8 @@
 
 namespace lanec::amdgpu {
 
-// A 32-bit or 64-bit operand as its words. Each is a value, a constant or undefined, and they may be in different banks.
+// A 32-bit or 64-bit operand as its words. Each is a value, a constant or undefined, and they may be in different
+// banks.
 struct Words {
   mir::Operand low;
   mir::Operand high;
@@ -30,7 +31,7 @@ private:
 struct Source : Words {
   bool neg = false;
   bool abs = false;
-  bool neg_high = false;         // the last three are for packed instructions
+  bool neg_high = false; // the last three are for packed instructions
   bool low_reads_high = false;
   bool high_reads_high = true;
 
@@ -76,7 +77,9 @@ public:
   // The operands are taken as they are.
   mir::Instruction& emit(Opcode opcode, llvm::ArrayRef<mir::Operand> results, llvm::ArrayRef<mir::Operand> sources);
 
-  mir::Operand new_word(uint8_t bank, mir::Type type = mir::Type::i32) { return builder.function.new_value(type, bank); }
+  mir::Operand new_word(uint8_t bank, mir::Type type = mir::Type::i32) {
+    return builder.function.new_value(type, bank);
+  }
   Words new_words(uint8_t bank, unsigned size, mir::Type type = mir::Type::i32);
   mir::Operand copy(mir::Operand word, uint8_t bank);
   // A value in a bank. A recent copy of the same thing is reused. A VGPR becomes scalar by its first active lane.
@@ -100,7 +103,8 @@ private:
   struct ConstantBus;
 
   size_t memo_index(const Words& key, uint64_t purpose) const;
-  void append_vector_source(mir::OperandList& operands, Words words, OperandSpec spec, bool allows_literal, ConstantBus& bus);
+  void append_vector_source(mir::OperandList& operands, Words words, OperandSpec spec, bool allows_literal,
+                            ConstantBus& bus);
   Words sized(Words words, OperandType type) const;
   OperandType constant_type(OperandType type) const;
 

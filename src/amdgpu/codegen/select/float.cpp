@@ -148,7 +148,8 @@ Words Selector::select_float(Generic instruction) {
       const mir::Instruction* inner = absorb(instruction.source(side), instruction.opcode);
       if (!inner || has_absorbed_[inner->result().value()] != 0)
         continue;
-      const Source sources[] = {float_source(inner->source(0)), float_source(inner->source(1)), float_source(instruction.source(1 - side))};
+      const Source sources[] = {float_source(inner->source(0)), float_source(inner->source(1)),
+                                float_source(instruction.source(1 - side))};
       if (!emitter_.fits_constant_bus({sources[0], sources[1], sources[2]}))
         continue;
       has_absorbed_[instruction.result().value()] = 1;
@@ -163,12 +164,14 @@ Words Selector::select_float(Generic instruction) {
 Words Selector::select_by_table(Generic instruction) {
   Opcode opcode = find_opcode_in(typed_rows, instruction.opcode, instruction.source(0).type);
   const OpcodeInfo& row = info(opcode);
-  if (opcode == absent || !has_opcode(chip_, opcode) ||
+  bool is_narrow =
+      instruction.has(mir::intrinsic) && instruction.source(0).type == Type::i32 && instruction.immediate % 32 != 0;
+  if (opcode == absent || is_narrow || !has_opcode(chip_, opcode) ||
       dword_count(row.definitions[0].type, emitter_.subtarget.wave_size) != word_count(instruction.result().type))
     refuse_instruction(instruction);
   llvm::SmallVector<Source, 3> sources;
   for (auto [source, spec] : llvm::zip(instruction.sources(), row.sources))
-    sources.push_back(is_float(spec.type) && row.has(flag::neg_abs) ? float_source(source) : words(source));
+    sources.push_back(is_float(spec.type) && row.has(flag::neg_abs) ? float_source(source) : Source(words(source)));
   return emitter_.vector(opcode, sources);
 }
 
@@ -192,9 +195,12 @@ Words Selector::select_multiply_add(Generic instruction) {
   Source a = float_source(instruction.source(0));
   Source b = float_source(instruction.source(1));
   Source c = float_source(instruction.source(2));
-  auto is_literal = [](const Source& source) { return source.is_constant() && !inline_constant(source.bits(), OperandType::f32); };
+  auto is_literal = [](const Source& source) {
+    return source.is_constant() && !inline_constant(source.bits(), OperandType::f32);
+  };
   // The forms with a literal are short, and on some chips the only ones that take one.
-  if (type == Type::f32 && has_opcode(chip_, v_fmaak_f32) && !a.has_modifiers() && !b.has_modifiers() && !c.has_modifiers()) {
+  if (type == Type::f32 && has_opcode(chip_, v_fmaak_f32) && !a.has_modifiers() && !b.has_modifiers() &&
+      !c.has_modifiers()) {
     if (!b.is_vector())
       std::swap(a, b);
     if (is_literal(c) && b.is_vector() && (a.is_vector() || (a.is_constant() && !is_literal(a))))
@@ -213,7 +219,10 @@ Words Selector::select_conversion(Generic instruction) {
   const Value& source = instruction.source(0);
   Type type = instruction.result().type;
   if (instruction.is(Op::fconvert)) {
-    Opcode opcode = type == Type::f16 ? v_cvt_f16_f32 : type == Type::f64 ? v_cvt_f64_f32 : source.type == Type::f16 ? v_cvt_f32_f16 : v_cvt_f32_f64;
+    Opcode opcode = type == Type::f16          ? v_cvt_f16_f32
+                    : type == Type::f64        ? v_cvt_f64_f32
+                    : source.type == Type::f16 ? v_cvt_f32_f16
+                                               : v_cvt_f32_f64;
     return emitter_.vector(opcode, {float_source(source)});
   }
   if (instruction.is(Op::signed_to_float))
@@ -235,7 +244,9 @@ Source Selector::packed_source(const Value& operand) const {
   if (operand.is_constant()) {
     uint64_t low = is_wide ? operand.bits & UINT32_MAX : operand.bits & UINT16_MAX;
     bool is_repeated = low == operand.bits >> (is_wide ? 32 : 16);
-    bool is_inline = is_wide ? inline_constant(low, OperandType::packed_f32).has_value() : low <= 64 || (operand.type == Type::v2f16 && inline_constant(low, OperandType::packed_f16));
+    bool is_inline = is_wide
+                         ? inline_constant(low, OperandType::packed_f32).has_value()
+                         : low <= 64 || (operand.type == Type::v2f16 && inline_constant(low, OperandType::packed_f16));
     if (is_repeated && is_inline) {
       whole.low = i32(low);
       whole.high = is_wide ? i32(0) : Value();
@@ -254,7 +265,8 @@ Source Selector::packed_source(const Value& operand) const {
   } elements[2];
   for (auto [element, source] : llvm::zip(elements, pair->sources())) {
     const mir::Instruction* negation = match(source, Op::fneg);
-    element.is_negated = negation && negation->result().type == (is_wide ? Type::f32 : Type::f16) && operand.type != Type::v2i16;
+    element.is_negated =
+        negation && negation->result().type == (is_wide ? Type::f32 : Type::f16) && operand.type != Type::v2i16;
     element.value = element.is_negated ? negation->source(0) : source;
     const mir::Instruction* upper = match(element.value, is_wide ? Op::high : Op::lshr);
     element.is_high = upper && (is_wide || upper->source(1).is_constant(16));
@@ -312,8 +324,8 @@ void Selector::set_f32_denormals(bool keeps, Words& saved_mode) {
     emitter_.scalar(s_setreg_imm32_b32, {i32(mode)}, f32_denormal_field);
 }
 
-// Correctly rounded, by Newton's method on operands that v_div_scale has brought into a safe range. The residuals may be
-// denormal, so they must not be flushed.
+// Correctly rounded, by Newton's method on operands that v_div_scale has brought into a safe range. The residuals may
+// be denormal, so they must not be flushed.
 Words Selector::divide(Generic instruction) {
   bool is_wide = instruction.result().type == Type::f64;
   Source one = words(float_constant(instruction.result().type, 1));

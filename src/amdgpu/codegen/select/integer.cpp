@@ -97,7 +97,8 @@ Words Selector::select_integer(Generic instruction) {
 // A shift and a mask, or a shift and a sign extension.
 Words Selector::select_field(Generic instruction) {
   bool is_signed = instruction.is(Op::sign_extend);
-  bool is_masked = instruction.is(Op::and_) && instruction.source(1).is_constant() && llvm::isMask_32(instruction.source(1).bits);
+  bool is_masked =
+      instruction.is(Op::and_) && instruction.source(1).is_constant() && llvm::isMask_32(instruction.source(1).bits);
   if (!is_signed && !is_masked)
     return {};
   unsigned width = is_signed ? instruction.immediate : std::popcount(instruction.source(1).bits);
@@ -162,7 +163,8 @@ Words Selector::select_scalar_integer(Generic instruction) {
     return emitter_.scalar(s_lshr_b64, {{word(instruction.source(1)), word(a)}, amount}).result.low;
   }
   case Op::smax:
-    if (const mir::Instruction* negation = match(b, Op::sub); negation && negation->source(0).is_constant(0) && negation->source(1).same_as(a))
+    if (const mir::Instruction* negation = match(b, Op::sub);
+        negation && negation->source(0).is_constant(0) && negation->source(1).same_as(a))
       return emitter_.scalar(s_abs_i32, {word(a)});
     break;
   case Op::add:
@@ -183,7 +185,10 @@ Words Selector::select_vector_integer(Generic instruction) {
   Value b = word(instruction.sources().back());
   auto saturating = [&](Opcode opcode) {
     // The clamp needs the long encoding, which on some chips has no literal.
-    auto legal = [&](Value source) { return source.is_constant() && !emitter_.fits_constant_bus({source}) ? emitter_.in_bank(source, bank::scalar) : source; };
+    auto legal = [&](Value source) {
+      return source.is_constant() && !emitter_.fits_constant_bus({source}) ? emitter_.in_bank(source, bank::scalar)
+                                                                           : source;
+    };
     Emitted emitted = emitter_.vector(opcode, {legal(a), legal(b)});
     emitted.instruction->modifiers = Modifiers{.clamp = 1}.word();
     return emitted.result;
@@ -225,7 +230,8 @@ Words Selector::select_multiply(Generic instruction) {
   bool is_unsigned = known_.fits_unsigned(a, 24) && known_.fits_unsigned(b, 24);
   if (!is_unsigned && !(known_.fits_signed(a, 24) && known_.fits_signed(b, 24))) {
     bool addend_is_cheap = addend.is_value() && addend.bank == bank::vector;
-    return addend_is_cheap ? multiply_add(false, word(a), word(b), {addend, Value::undefined(mir::Type::i32)}).low : Words();
+    return addend_is_cheap ? multiply_add(false, word(a), word(b), {addend, Value::undefined(mir::Type::i32)}).low
+                           : Words();
   }
   if (addend)
     return emitter_.vector(is_unsigned ? v_mad_u32_u24 : v_mad_i32_i24, {word(a), word(b), addend});

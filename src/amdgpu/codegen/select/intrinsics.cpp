@@ -1,6 +1,7 @@
 // The intrinsics that work across lanes or control the wave.
 #include "amdgpu/codegen/select/selector.h"
 
+#include "amdgpu/isa/rules.h"
 #include "support/error.h"
 
 namespace lanec::amdgpu {
@@ -24,6 +25,8 @@ int32_t Selector::immediate_of(Generic instruction, size_t index) const {
 void Selector::select_intrinsic(Generic instruction) {
   if (instruction.definition_count == 0)
     return select_control(instruction);
+  if (instruction.result().type == mir::Type::i1)
+    refuse_instruction(instruction);
   OperandList list;
   auto gives = [&](Words result) { list = {result.low, result.high}; };
   auto through_lds = [&](Opcode opcode, size_t operand_count, int32_t immediate) {
@@ -45,14 +48,13 @@ void Selector::select_intrinsic(Generic instruction) {
   case Pseudo::swizzle: through_lds(ds_swizzle_b32, 1, immediate_of(instruction, 1) & UINT16_MAX); break;
   case Pseudo::read_first_lane:
   case Pseudo::read_lane: {
-    if (instruction.result().type == mir::Type::i1)
-      refuse_instruction(instruction);
     append_words(list, instruction.sources().first(instruction.definition_count));
     Value lane = word(instruction.sources().back());
     lane = lane.is_constant() ? i32(lane.bits % emitter_.subtarget.wave_size) : lane;
     for (Value& part : list)
       if (Words(part).is_vector())
-        part = pseudo_of(instruction) == Pseudo::read_lane ? emitter_.vector(v_readlane_b32, {part, lane}).result.low : emitter_.copy(part, bank::scalar);
+        part = pseudo_of(instruction) == Pseudo::read_lane ? emitter_.vector(v_readlane_b32, {part, lane}).result.low
+                                                           : emitter_.copy(part, bank::scalar);
     break;
   }
   default: gives(select_by_table(instruction));
@@ -69,12 +71,13 @@ Words Selector::select_lane_mask(Generic instruction) {
     mask = emitter_.scalar(masks_.move, {masks_.exec()});
   } else if (pseudo_of(instruction) == Pseudo::ballot) {
     const Value& condition = instruction.source(0);
-    bool is_compared_here = (match(condition, Op::compare) || match(condition, Op::fcompare)) && !is_scalar(condition) &&
-                            block_of_[condition.value()] == emitter_.builder.block;
+    bool is_compared_here = (match(condition, Op::compare) || match(condition, Op::fcompare)) &&
+                            !is_scalar(condition) && block_of_[condition.value()] == emitter_.builder.block;
     mask = is_compared_here ? words(condition) : emitter_.scalar(masks_.bit_and, {words(condition), masks_.exec()});
   } else if (pseudo_of(instruction) == Pseudo::fcompare_lanes && predicate >= 1 && predicate <= 14) {
     mask = float_compare(static_cast<mir::FloatPredicate>(predicate), instruction.source(0), instruction.source(1));
-  } else if (pseudo_of(instruction) == Pseudo::compare_lanes && predicate >= first_integer_predicate && predicate < first_integer_predicate + 10) {
+  } else if (pseudo_of(instruction) == Pseudo::compare_lanes && predicate >= first_integer_predicate &&
+             predicate < first_integer_predicate + 10) {
     using enum mir::Predicate;
     constexpr mir::Predicate predicates[] = {eq, ne, ugt, uge, ult, ule, sgt, sge, slt, sle};
     mir::Predicate chosen = predicates[predicate - first_integer_predicate];
@@ -87,7 +90,8 @@ Words Selector::select_lane_mask(Generic instruction) {
         return words(source);
       if (source.is_constant())
         return emitter_.builder.extend_in_place(source, instruction.immediate, is_signed(chosen));
-      return emitter_.vector(is_signed(chosen) ? v_bfe_i32 : v_bfe_u32, {words(source), i32(0), i32(instruction.immediate)});
+      return emitter_.vector(is_signed(chosen) ? v_bfe_i32 : v_bfe_u32,
+                             {words(source), i32(0), i32(instruction.immediate)});
     };
     Words a = extended(instruction.source(0));
     mask = vector_compare(chosen, a, extended(instruction.source(1)));
@@ -102,10 +106,14 @@ Words Selector::select_dpp(Generic instruction) {
   size_t first = pseudo_of(instruction) == Pseudo::update_dpp ? 1 : 0;
   Dpp16Controls controls{static_cast<uint16_t>(immediate_of(instruction, first + 1) & 0x1ff),
                          static_cast<uint8_t>(immediate_of(instruction, first + 2) & 15),
-                         static_cast<uint8_t>(immediate_of(instruction, first + 3) & 15), immediate_of(instruction, first + 4) != 0};
-  bool is_wave_control = (controls.control >= dpp::wave_shl && controls.control < dpp::mirror_row) ||
-                         controls.control == dpp::broadcast15 || controls.control == dpp::broadcast31;
-  if (is_wave_control ? !chip_.has_dpp_wave_controls : controls.control >= dpp::row_share && chip_.has_dpp_wave_controls)
+                         static_cast<uint8_t>(immediate_of(instruction, first + 3) & 15),
+                         immediate_of(instruction, first + 4) != 0};
+  Instruction sample{.opcode = v_mov_b32,
+                     .encoding = Encoding::dpp16,
+                     .definitions = {reg::vgpr(0)},
+                     .sources = {reg::vgpr(0)},
+                     .immediate = controls.pack()};
+  if (operand_problem(chip_, emitter_.subtarget.wave_size, sample))
     refuse("the chip lacks DPP control " + llvm::Twine(controls.control), instruction.line);
   auto move = [&](const Value& old, const Value& source) {
     if (!source)
@@ -122,6 +130,24 @@ Words Selector::select_dpp(Generic instruction) {
   Words source = words(instruction.source(first));
   Value low = move(old.low, source.low);
   return {low, move(old.high, source.high)};
+}
+
+void Selector::select_trap(Generic trap) {
+  constexpr int32_t fatal_trap = 2;
+  constexpr int32_t debug_trap = 3;
+  emitter_.scalar(s_trap, {}, trap.immediate == 0 ? fatal_trap : debug_trap);
+  if (trap.immediate != 0 || !chip_.ignores_privileged_traps)
+    return;
+  // Do what the handler would have: tell the host which queue has aborted, and halt.
+  constexpr int32_t get_doorbell = 128;
+  constexpr int32_t interrupt = 1;
+  constexpr uint32_t wave_abort = 0x400;
+  constexpr int32_t fatal_halt = 5;
+  Words doorbell =
+      emitter_.scalar(s_and_b32, {emitter_.scalar(s_sendmsg_rtn_b32, {}, get_doorbell), i32(wave_abort - 1)});
+  emitter_.emit(s_or_b32, Value::physical(reg::m0.code), {doorbell.low, i32(wave_abort)});
+  emitter_.scalar(s_sendmsg, {}, interrupt);
+  emitter_.scalar(s_sethalt, {}, fatal_halt);
 }
 
 void Selector::select_control(Generic instruction) {
@@ -146,7 +172,8 @@ void Selector::select_control(Generic instruction) {
   case Pseudo::send_message:
   case Pseudo::send_and_halt: {
     Value payload = word(instruction.source(1));
-    emitter_.emit(s_mov_b32, Value::physical(reg::m0.code), payload.is_constant() ? payload : emitter_.in_bank(payload, bank::scalar).low);
+    emitter_.emit(s_mov_b32, Value::physical(reg::m0.code),
+                  payload.is_constant() ? payload : emitter_.in_bank(payload, bank::scalar).low);
     return with_immediate(pseudo_of(instruction) == Pseudo::send_message ? s_sendmsg : s_sendmsghalt);
   }
   // The others only forbid moving code across them, and nothing after this moves any.

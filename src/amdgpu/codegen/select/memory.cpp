@@ -85,7 +85,8 @@ Words Selector::moved(const Words& base, int64_t distance) {
 Selector::Address Selector::address_of(const Place& place, unsigned address_space) {
   int32_t immediate = immediate_part(place.offset, offsets_for(chip_, address_space));
   // A base that has been rounded down may lie outside the aperture, or below zero.
-  if (place.offset < 0 && immediate != place.offset && (address_space == space::flat || address_space == space::scratch))
+  if (place.offset < 0 && immediate != place.offset &&
+      (address_space == space::flat || address_space == space::scratch))
     immediate = 0;
   int64_t rest = place.offset - immediate;
   bool is_global = address_space == space::global || address_space == space::constant;
@@ -96,7 +97,8 @@ Selector::Address Selector::address_of(const Place& place, unsigned address_spac
       return {word(index), moved(uniform, rest), immediate};
   }
   if (is_global && !place.base.is_vector())
-    return llvm::isUInt<32>(rest) ? Address{i32(rest), place.base, immediate} : Address{i32(0), moved(place.base, rest), immediate};
+    return llvm::isUInt<32>(rest) ? Address{i32(rest), place.base, immediate}
+                                  : Address{i32(0), moved(place.base, rest), immediate};
   Words base = moved(place.base, rest);
   if (address_space != space::scratch || base.is_vector())
     return {base, {}, immediate};
@@ -105,7 +107,27 @@ Selector::Address Selector::address_of(const Place& place, unsigned address_spac
   return chip_.has_architected_flat_scratch ? Address{{}, base, immediate} : Address{base, {}, immediate};
 }
 
-// Makes the values of `results`. LDS instructions take each half of their data as an operand of its own.
+// Makes the values of `results`.
+mir::Instruction& Selector::emit_with_results(Opcode opcode, std::span<Value> results, llvm::ArrayRef<Value> sources,
+                                              const MemoryOperand& memory) {
+  const OpcodeInfo& row = info(opcode);
+  // An access that is replayed after a fault reads its address again. One that has a single result has not yet written
+  // it.
+  bool keeps_address = emitter_.subtarget.may_replay_faults && row.format != Format::ds &&
+                       !sources.back().has(Value::tied) && (results.size() > 1 || row.format == Format::smem);
+  OperandList definitions;
+  for (Value& result : results) {
+    result = emitter_.new_word(row.format == Format::smem ? bank::scalar : bank::vector);
+    definitions.push_back(definitions.empty() ? result : result.with(Value::continues));
+    if (keeps_address)
+      definitions.back().flags |= Value::early_clobber;
+  }
+  mir::Instruction& instruction = emitter_.emit(opcode, definitions, sources);
+  instruction.memory = function_.memory_operands.add(memory);
+  return instruction;
+}
+
+// LDS instructions take each half of their data as an operand of its own.
 mir::Instruction& Selector::emit_access(Opcode opcode, const Address& address, std::span<Value> results,
                                         llvm::ArrayRef<Value> data, const MemoryOperand& memory) {
   const OpcodeInfo& row = info(opcode);
@@ -122,30 +144,23 @@ mir::Instruction& Selector::emit_access(Opcode opcode, const Address& address, s
     sources.append({Value::physical(scratch_resource_register, 4), i32(0)});
   else if (row.format != Format::ds)
     append_address(address.scalar, bank::scalar);
-  for (size_t part_size = row.format == Format::ds && row.source_count == 3 ? data.size() / 2 : data.size(); !data.empty(); data = data.drop_front(part_size))
+  for (size_t part_size = row.format == Format::ds && row.source_count == 3 ? data.size() / 2 : data.size();
+       !data.empty(); data = data.drop_front(part_size))
     emitter_.append_tuple(sources, data.take_front(part_size), bank::vector);
-
-  // An access that is replayed after a fault reads its address again. One that has a single result has not yet written it.
-  bool keeps_address = emitter_.subtarget.may_replay_faults && row.format != Format::ds && (results.size() > 1 || row.format == Format::smem);
-  OperandList definitions;
-  for (Value& result : results) {
-    result = emitter_.new_word(row.format == Format::smem ? bank::scalar : bank::vector);
-    definitions.push_back(definitions.empty() ? result : result.with(Value::continues));
-    if (keeps_address)
-      definitions.back().flags |= Value::early_clobber;
-  }
-  mir::Instruction& instruction = emitter_.emit(opcode, definitions, sources);
+  mir::Instruction& instruction = emit_with_results(opcode, results, sources, memory);
   instruction.immediate = address.offset;
-  instruction.memory = function_.memory_operands.add(memory);
   if (row.format == Format::mubuf && address.vector.low)
     instruction.modifiers = Modifiers{.offen = 1}.word();
   return instruction;
 }
 
-// `list` has a word for each four bytes. A load fills in those that are not of kind `none`; a store skips undefined ends.
+// `list` has a word for each four bytes. A load fills in those that are not of kind `none`; a store skips undefined
+// ends.
 void Selector::transfer(Place place, const MemoryOperand& memory, OperandList& list) {
   bool is_store = memory.has(MemoryOperand::store);
-  auto is_skipped = [&](size_t index) { return memory.is_plain() && (is_store ? list[index].is_undefined() : !list[index]); };
+  auto is_skipped = [&](size_t index) {
+    return memory.is_plain() && (is_store ? list[index].is_undefined() : !list[index]);
+  };
   int64_t start = place.offset;
   for (size_t first = 0; first < list.size();) {
     if (is_skipped(first)) {
@@ -185,9 +200,9 @@ void Selector::transfer_pair(Place place, int64_t distance, const MemoryOperand&
       break;
   }
   bool is_store = memory.has(MemoryOperand::store);
-  mir::Instruction& instruction =
-      emit_access(opcodes[is_store ? 1 : 0][element / 8][pair->has_stride_64 ? 1 : 0], {moved(place.base, rebase), {}, pair->first},
-                  is_store ? std::span<Value>() : list, is_store ? array_of(list) : llvm::ArrayRef<Value>(), memory);
+  mir::Instruction& instruction = emit_access(
+      opcodes[is_store ? 1 : 0][element / 8][pair->has_stride_64 ? 1 : 0], {moved(place.base, rebase), {}, pair->first},
+      is_store ? std::span<Value>() : list, is_store ? array_of(list) : llvm::ArrayRef<Value>(), memory);
   instruction.modifiers = Modifiers{.offset1 = pair->second}.word();
 }
 
@@ -212,10 +227,12 @@ void Selector::load_scalars(const Place& place, const MemoryOperand& memory, Ope
     bool takes_three = end - first == 3 && has_opcode(chip_, s_load_b96);
     count = takes_three ? 3 : is_there ? count : count / 2;
     part.size = 4 * count;
-    int32_t immediate = immediate_part(place.offset + position, {0, chip_.scalar_offsets.max});
+    // The hardware drops the two low bits of the base and of the offset separately.
+    int32_t immediate = immediate_part(place.offset + position, {0, chip_.scalar_offsets.max}) & ~3;
     list.resize(std::max(list.size(), first + count));
-    emit_access(takes_three ? s_load_b96 : by_size[llvm::Log2_64(count)], {{}, moved(place.base, place.offset + position - immediate), immediate},
-                {list.data() + first, count}, {}, part);
+    emit_access(takes_three ? s_load_b96 : by_size[llvm::Log2_64(count)],
+                {{}, moved(place.base, place.offset + position - immediate), immediate}, {list.data() + first, count},
+                {}, part);
     first += count;
   }
 }
@@ -277,7 +294,10 @@ Words Selector::symbol_address(const Value& symbol) {
   if (!is_indirect)
     return address;
   emit_access(s_load_b64, {{}, address}, list, {},
-              {.size = 8, .flags = MemoryOperand::load | MemoryOperand::invariant, .address_space = space::constant, .alignment = llvm::Align(8)});
+              {.size = 8,
+               .flags = MemoryOperand::load | MemoryOperand::invariant,
+               .address_space = space::constant,
+               .alignment = llvm::Align(8)});
   return moved({list[0], list[1]}, symbol.offset());
 }
 

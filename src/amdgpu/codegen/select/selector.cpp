@@ -2,6 +2,7 @@
 #include "amdgpu/codegen/select/selector.h"
 
 #include "amdgpu/codegen/passes.h"
+#include "amdgpu/codegen/resource_access.h"
 #include "analysis/users.h"
 #include "mir/edges.h"
 #include "support/error.h"
@@ -15,8 +16,9 @@ using mir::Type;
 
 Selector::Selector(mir::Function& function)
     : function_(function), plan_(plan_of(function)), emitter_(function), chip_(emitter_.chip), masks_(emitter_.masks),
-      known_(function), uses_(analysis::count_uses(function)), has_absorbed_(function.values.size()), selected_(function.values.size()),
-      block_of_(function.values.size()), generic_phis_(function.blocks.size()), machine_phis_(function.blocks.size()) {}
+      known_(function), uses_(analysis::count_uses(function)), has_absorbed_(function.values.size()),
+      selected_(function.values.size()), block_of_(function.values.size()), generic_phis_(function.blocks.size()),
+      machine_phis_(function.blocks.size()) {}
 
 void Selector::run() {
   function_.values.reserve(3 * function_.values.size());
@@ -91,7 +93,9 @@ const mir::Instruction* Selector::absorb(const Value& operand, Op opcode) const 
 }
 
 void Selector::refuse_instruction(Generic instruction) const {
-  refuse(llvm::Twine(function_.target->describe(instruction.opcode).name) + " is not supported at this type on " + chip_.name, instruction.line);
+  refuse(llvm::Twine(function_.target->describe(instruction.opcode).name) + " is not supported at this type on " +
+             chip_.name,
+         instruction.line);
 }
 
 void Selector::select(Generic instruction) {
@@ -101,6 +105,10 @@ void Selector::select(Generic instruction) {
     return select_intrinsic(instruction);
   if (instruction.is(op(Pseudo::load_pair)) || instruction.is(op(Pseudo::store_pair)))
     return select_pair(instruction);
+  if (is_buffer_access(instruction))
+    return select_buffer_access(instruction);
+  if (is_image_access(instruction))
+    return select_image_access(instruction);
   switch (instruction.opcode) {
   case Op::arguments: return select_arguments(instruction);
   case Op::call: return select_call(instruction);
@@ -109,8 +117,7 @@ void Selector::select(Generic instruction) {
   case Op::atomic:
   case Op::compare_exchange: return select_atomic(instruction);
   case Op::fence: emitter_.builder.emit(Op::fence, {}, {}).memory = instruction.memory; return;
-  // The trap handler's numbers for llvm.trap and llvm.debugtrap.
-  case Op::trap: emitter_.scalar(Opcode::s_trap, {}, instruction.immediate == 0 ? 2 : 3); return;
+  case Op::trap: return select_trap(instruction);
   default: selected_[instruction.result().value()] = compute(instruction);
   }
 }
@@ -118,7 +125,8 @@ void Selector::select(Generic instruction) {
 Words Selector::compute(Generic instruction) {
   Type type = instruction.result().type;
   switch (instruction.opcode) {
-  case Op::copy: return words(instruction.source(0));
+  case Op::copy:
+  case Op::freeze: return words(instruction.source(0));
   case Op::join: return {word(instruction.source(0)), word(instruction.source(1))};
   case Op::low: return word(instruction.source(0));
   case Op::high: return words(instruction.source(0)).high;
@@ -140,7 +148,9 @@ Words Selector::compute(Generic instruction) {
     return select_packed(instruction);
   if (instruction.opcode >= Op::fadd)
     return select_float(instruction);
-  return type == Type::i1 ? select_logic(instruction) : type == Type::i64 ? select_wide(instruction) : select_integer(instruction);
+  return type == Type::i1    ? select_logic(instruction)
+         : type == Type::i64 ? select_wide(instruction)
+                             : select_integer(instruction);
 }
 
 void Selector::make_phis() {
@@ -154,7 +164,8 @@ void Selector::make_phis() {
       generic_phis_[block].push_back(id);
       for (const Value& part : {both.low, both.high})
         if (part)
-          machine_phis_[block].push_back(function_.create(bank == bank::scalar ? Op::linear_phi : Op::phi, part, blanks));
+          machine_phis_[block].push_back(
+              function_.create(bank == bank::scalar ? Op::linear_phi : Op::phi, part, blanks));
     }
   }
 }
@@ -167,8 +178,12 @@ void Selector::pass_to_phis(BlockId block) {
       continue;
     size_t edge = mir::index_of(function_[successor].logical.predecessors, block);
     mir::OperandList incoming;
-    for (InstructionId id : generic_phis_[successor])
-      append_words(incoming, function_[id].sources().subspan(edge, 1));
+    for (InstructionId id : generic_phis_[successor]) {
+      // A scalar condition must be all ones or all zeros.
+      Value& source = function_[id].source(edge);
+      source = source.is_undefined() && source.type == Type::i1 ? mir::boolean(false) : source;
+      append_words(incoming, {&source, 1});
+    }
     for (auto [id, source] : llvm::zip(machine_phis_[successor], incoming)) {
       uint8_t bank = function_[id].result().bank;
       bool needs_copy = source.is_value() ? source.bank != bank : source.is_constant() && successors.size() > 1;

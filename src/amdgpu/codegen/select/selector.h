@@ -99,8 +99,19 @@ private:
   void load_scalars(const Place& place, const mir::MemoryOperand& memory, mir::OperandList& list);
   void transfer(Place place, const mir::MemoryOperand& memory, mir::OperandList& list);
   void transfer_pair(Place place, int64_t distance, const mir::MemoryOperand& memory, std::span<Value> list);
-  mir::Instruction& emit_access(Opcode opcode, const Address& address, std::span<Value> results, llvm::ArrayRef<Value> data, const mir::MemoryOperand& memory);
+  mir::Instruction& emit_access(Opcode opcode, const Address& address, std::span<Value> results,
+                                llvm::ArrayRef<Value> data, const mir::MemoryOperand& memory);
+  mir::Instruction& emit_with_results(Opcode opcode, std::span<Value> results, llvm::ArrayRef<Value> sources,
+                                      const mir::MemoryOperand& memory);
   Words symbol_address(const Value& symbol);
+
+  // resources.cpp
+  void select_buffer_access(Generic access);
+  void select_image_access(Generic access);
+  void load_scalars_from_buffer(Generic load, mir::OperandList& list);
+  mir::Instruction& emit_buffer_access(Opcode opcode, Generic access, uint32_t start, uint32_t size,
+                                       std::span<Value> results, llvm::ArrayRef<Value> data);
+  void append_descriptor(mir::OperandList& sources, std::span<const Value> descriptor);
 
   // calls.cpp
   void select_arguments(Generic arguments);
@@ -117,6 +128,7 @@ private:
   void select_intrinsic(Generic instruction);
   Words select_lane_mask(Generic instruction);
   Words select_dpp(Generic instruction);
+  void select_trap(Generic trap);
   void select_control(Generic instruction);
   int32_t immediate_of(Generic instruction, size_t index) const;
 

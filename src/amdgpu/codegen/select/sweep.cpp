@@ -26,7 +26,8 @@ void sweep_unused(mir::Function& function) {
       const mir::Instruction& instruction = function[id];
       OpcodeFlags flags = instruction.has(mir::machine) ? info(machine_opcode(instruction)).flags : 0;
       bool writes_scc = (flags & flag::writes_scc) != 0;
-      if (!function.has_effect(instruction) && !(writes_scc && is_scc_read) && llvm::none_of(instruction.definitions(), is_wanted)) {
+      if (!function.has_effect(instruction) && !(writes_scc && is_scc_read) &&
+          llvm::none_of(instruction.definitions(), is_wanted)) {
         id = {};
         continue;
       }

@@ -36,7 +36,8 @@ Words Selector::select_wide(Generic instruction) {
 Words Selector::add_wide(Op opcode, bool on_scalar_unit, Words a, Words b) {
   bool adds = opcode == Op::add;
   if (on_scalar_unit) {
-    if (has_opcode(chip_, s_add_nc_u64) && a.high.is_value() && (b.high.is_value() || (b.is_constant() && llvm::isUInt<31>(b.bits()))))
+    if (has_opcode(chip_, s_add_nc_u64) && a.high.is_value() &&
+        (b.high.is_value() || (b.is_constant() && llvm::isUInt<31>(b.bits()))))
       return emitter_.scalar(adds ? s_add_nc_u64 : s_sub_nc_u64, {a, b});
     Value low = emitter_.scalar(adds ? s_add_u32 : s_sub_u32, {a.low, b.low}).result.low;
     return {low, emitter_.scalar(adds ? s_addc_u32 : s_subb_u32, {a.high, b.high}).result.low};
@@ -44,7 +45,8 @@ Words Selector::add_wide(Op opcode, bool on_scalar_unit, Words a, Words b) {
   if (adds && has_opcode(chip_, v_lshl_add_u64))
     return emitter_.vector(v_lshl_add_u64, {a, i32(0), b});
   Emitted low = emitter_.vector(adds ? v_add_co_u32 : v_sub_co_u32, {a.low, b.low}, true);
-  return {low.result.low, emitter_.vector(adds ? v_add_co_ci_u32 : v_sub_co_ci_u32, {a.high, b.high, low.mask}).result.low};
+  return {low.result.low,
+          emitter_.vector(adds ? v_add_co_ci_u32 : v_sub_co_ci_u32, {a.high, b.high, low.mask}).result.low};
 }
 
 // Most of these are a pointer plus a scaled index.

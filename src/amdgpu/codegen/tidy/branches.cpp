@@ -31,7 +31,8 @@ Opcode opposite(Opcode branch) {
 
 class BranchTidier {
 public:
-  explicit BranchTidier(mir::Function& function) : function_(function), masks_(lane_masks(function)), exits_(function.blocks.size()) {}
+  explicit BranchTidier(mir::Function& function)
+      : function_(function), masks_(lane_masks(function)), exits_(function.blocks.size()) {}
 
   void run() {
     for (BlockId block : function_.block_ids())
@@ -111,7 +112,8 @@ private:
       return;
     auto is_harmless = [&](mir::InstructionId id) {
       const mir::Instruction& instruction = function_[id];
-      return instruction.is_pure() && instruction.has(mir::machine) && info(machine_opcode(instruction)).format != Format::ds;
+      return instruction.is_pure() && instruction.has(mir::machine) &&
+             info(machine_opcode(instruction)).format != Format::ds;
     };
     size_t count = 0;
     for (BlockId block = exit.otherwise; block != exit.taken; block = exits_[block].otherwise) {

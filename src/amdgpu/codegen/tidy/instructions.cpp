@@ -15,8 +15,8 @@ bool is_vgpr(const Value& operand) {
 
 // A multiply-add into its own addend has a short form, which can also be paired.
 void accumulate_in_place(mir::Function& function, mir::Instruction& instruction, Opcode accumulating) {
-  if (instruction.modifiers != 0 || !instruction.source(2).same_as(instruction.result()) || !is_vgpr(instruction.source(1)) ||
-      !has_opcode(subtarget_of(function).chip, accumulating))
+  if (instruction.modifiers != 0 || !instruction.source(2).same_as(instruction.result()) ||
+      !is_vgpr(instruction.source(1)) || !has_opcode(subtarget_of(function).chip, accumulating))
     return;
   function.set_opcode(instruction, op(accumulating));
 }
@@ -26,7 +26,8 @@ class HeldConstants {
 public:
   // Returns true if the instruction only puts a constant where it already is.
   bool is_redundant(const mir::Instruction& instruction) {
-    bool is_move = (instruction.is(op(v_mov_b32)) || instruction.is(op(s_mov_b32))) && instruction.source(0).is_constant() &&
+    bool is_move = (instruction.is(op(v_mov_b32)) || instruction.is(op(s_mov_b32))) &&
+                   instruction.source(0).is_constant() &&
                    (is_vgpr(instruction.result()) || Operand{instruction.result().reg}.is_sgpr());
     if (is_move && held_[instruction.result().reg] == entry(instruction.source(0)))
       return true;
@@ -56,12 +57,14 @@ void fuse_exec_save(mir::Function& function, std::vector<mir::InstructionId>& in
   Value condition = narrowing.source(1);
   for (size_t before = index; before-- > 0 && before + 3 > index && instructions[before];) {
     mir::Instruction& earlier = function[instructions[before]];
-    if (earlier.definition_count != 1 || earlier.result().overlaps(condition.reg, condition.units) || earlier.result().overlaps(reg::exec.code, 2))
+    if (earlier.definition_count != 1 || earlier.result().overlaps(condition.reg, condition.units) ||
+        earlier.result().overlaps(reg::exec.code, 2))
       return;
     Value saved = earlier.result();
     if (earlier.is(op(masks.move)) && earlier.source(0).same_as(masks.exec())) {
       std::span<mir::InstructionId> between(instructions.data() + before + 1, index - before - 1);
-      if (llvm::any_of(between, [&](mir::InstructionId id) { return function[id].result().overlaps(saved.reg, saved.units); }))
+      if (llvm::any_of(between,
+                       [&](mir::InstructionId id) { return function[id].result().overlaps(saved.reg, saved.units); }))
         return;
       function.set_opcode(earlier, op(masks.and_save_exec));
       earlier.source(0) = condition;

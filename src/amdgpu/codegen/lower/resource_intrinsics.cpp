@@ -1,0 +1,237 @@
+// Imports the buffer and image intrinsics. There are hundreds, so their names are taken apart instead of being listed.
+#include "amdgpu/codegen/resource_access.h"
+#include "amdgpu/isa/rules.h"
+#include "mir/intrinsic_call.h"
+#include "support/error.h"
+
+#include <llvm/ADT/SmallString.h>
+
+namespace lanec::amdgpu {
+
+using mir::Builder;
+using mir::i32;
+using mir::IntrinsicCall;
+using mir::MemoryOperand;
+using mir::OperandList;
+using Value = mir::Operand;
+
+namespace {
+
+[[noreturn]] void refuse_call(const IntrinsicCall& call, const llvm::Twine& reason) {
+  refuse("the intrinsic llvm." + call.name + " is not supported " + reason);
+}
+
+OperandList new_results(Builder& builder, unsigned count) {
+  OperandList results;
+  while (results.size() < count)
+    results.push_back(builder.function.new_value(mir::Type::i32));
+  return results;
+}
+
+MemoryOperand record_of(const IntrinsicCall& call, uint16_t flags, uint32_t policy) {
+  constexpr uint32_t volatile_bit = 1U << 31;
+  MemoryOperand memory = call.memory;
+  memory.address_space = space::buffer_resource;
+  memory.flags |= flags | ((policy & volatile_bit) != 0 ? MemoryOperand::is_volatile : 0);
+  return memory;
+}
+
+// base, stride, number of records, flags
+OperandList make_descriptor(Builder& builder, const IntrinsicCall& call) {
+  const OperandList& base = call.arguments[0];
+  if (base.size() != 2)
+    refuse_call(call, "on a pointer that isn't 64 bits wide");
+  return {base[0], builder.pack(base[1], call.arguments[1][0]), call.arguments[2][0], call.arguments[3][0]};
+}
+
+std::optional<Opcode> buffer_atomic_opcode(llvm::StringRef operation, bool is_wide) {
+  constexpr std::pair<const char*, const char*> spellings[] = {
+      {"swap", "swap_b"}, {"cmpswap", "cmpswap_b"}, {"add", "add_u"},  {"sub", "sub_u"},
+      {"smin", "min_i"},  {"umin", "min_u"},        {"smax", "max_i"}, {"umax", "max_u"},
+      {"and", "and_b"},   {"or", "or_b"},           {"xor", "xor_b"},  {"inc", "inc_u"},
+      {"dec", "dec_u"},   {"fadd", "add_f"},        {"fmin", "min_f"}, {"fmax", "max_f"},
+  };
+  llvm::SmallString<32> name;
+  for (auto [intrinsic, instruction] : spellings)
+    if (operation == intrinsic)
+      return find_opcode((llvm::Twine("buffer_atomic_") + instruction + (is_wide ? "64" : "32")).toStringRef(name));
+  return std::nullopt;
+}
+
+// A typed access whose format has just its own words can be joined to a neighbour.
+void set_format(const Chip& chip, BufferControl& control, unsigned format) {
+  control.format = format & 0x7f;
+  for (unsigned number_kind : chip.word_format_kinds) {
+    unsigned single = chip.word_formats[0] + number_kind;
+    if (control.has_halves == 0 && format == format_with_words(chip, single, control.components)) {
+      control.format = single;
+      control.has_whole_words = 1;
+      control.components = 0;
+      return;
+    }
+  }
+}
+
+class BufferImporter {
+public:
+  BufferImporter(Builder& builder, const IntrinsicCall& call)
+      : builder_(builder), chip_(subtarget_of(builder.function).chip), call_(call), arguments_(call.arguments) {}
+
+  // descriptor, offset, policy
+  OperandList scalar_load() {
+    control_.kind = BufferControl::scalar;
+    return emit(Pseudo::buffer_load, arguments_[1][0], i32(0), i32(0), arguments_[0],
+                MemoryOperand::load | MemoryOperand::invariant);
+  }
+
+  // [data, [expected,]] descriptor, [index,] offset, scalar offset, [format,] policy
+  std::optional<OperandList> access(llvm::StringRef name) {
+    control_.has_index = name.consume_front("struct.") ? 1 : 0;
+    name.consume_front("raw.");
+    name.consume_front("ptr.");
+    control_.kind = name.consume_front("t")        ? BufferControl::typed
+                    : name.consume_back(".format") ? BufferControl::formatted
+                                                   : BufferControl::plain;
+    bool is_atomic = name.consume_front("buffer.atomic.");
+    if (!is_atomic && name != "buffer.load" && name != "buffer.store")
+      return std::nullopt;
+    for (unsigned count = name == "buffer.load" ? 0 : name == "cmpswap" ? 2 : 1; count != 0; --count)
+      data_.append(arguments_.consume_front());
+    const OperandList& descriptor = arguments_.consume_front();
+    Value index = control_.has_index != 0 ? next() : i32(0);
+    Value offset = next();
+    Value scalar_offset = next();
+    if (control_.kind != BufferControl::plain)
+      read_format();
+    if (is_atomic)
+      return atomic(name, offset, index, scalar_offset, descriptor);
+    return emit(call_.has_result ? Pseudo::buffer_load : Pseudo::buffer_store, offset, index, scalar_offset, descriptor,
+                call_.has_result ? MemoryOperand::load : MemoryOperand::store);
+  }
+
+private:
+  Value next() { return arguments_.consume_front()[0]; }
+
+  void read_format() {
+    unsigned components = call_.memory.size * 8 / call_.element_bits;
+    if ((call_.element_bits != 16 && call_.element_bits != 32) || components > 4)
+      refuse_call(call_, "at this type");
+    control_.components = components;
+    control_.has_halves = call_.element_bits == 16 ? 1 : 0;
+    if (control_.kind == BufferControl::typed)
+      set_format(chip_, control_, next().bits);
+  }
+
+  OperandList atomic(llvm::StringRef operation, Value offset, Value index, Value scalar_offset,
+                     const OperandList& descriptor) {
+    std::optional<Opcode> opcode = buffer_atomic_opcode(operation, call_.memory.size == 8);
+    if (!opcode || !has_opcode(chip_, *opcode) || call_.element_bits != call_.memory.size * 8 ||
+        (call_.element_bits != 32 && call_.element_bits != 64))
+      refuse_call(call_, "at this type on " + llvm::Twine(chip_.name));
+    OperandList results = emit(Pseudo::buffer_atomic, offset, index, scalar_offset, descriptor,
+                               MemoryOperand::load | MemoryOperand::store);
+    builder_.function.definition_of(results[0])->immediate = static_cast<int32_t>(*opcode);
+    return results;
+  }
+
+  OperandList emit(Pseudo opcode, Value offset, Value index, Value scalar_offset, const OperandList& descriptor,
+                   uint16_t flags) {
+    uint32_t size = call_.memory.size;
+    if (control_.has_halves == 0 && size > 2 && size % 4 != 0)
+      refuse_call(call_, "at this type");
+    auto policy = static_cast<uint32_t>(arguments_.back()[0].bits);
+    Opcode sample = control_.kind == BufferControl::scalar ? Opcode::s_buffer_load_b32 : Opcode::buffer_load_b32;
+    control_.cache = policy & allowed_modifiers(chip_, sample, Encoding::native).cache &
+                     (opcode == Pseudo::buffer_atomic ? ~1U : ~0U);
+    control_.is_swizzled = (policy & chip_.swizzle_policy_bit) != 0 ? 1 : 0;
+    OperandList sources{offset, control_operand(control_), index, scalar_offset};
+    sources.append(descriptor);
+    sources.append(data_);
+    OperandList results = new_results(builder_, call_.has_result ? call_.word_count() : 0);
+    builder_.emit(op(opcode), results, sources, record_of(call_, flags, policy));
+    return results;
+  }
+
+  Builder& builder_;
+  const Chip& chip_;
+  const IntrinsicCall& call_;
+  llvm::ArrayRef<OperandList> arguments_;
+  BufferControl control_;
+  OperandList data_;
+};
+
+ImageControl parse_image_name(const Chip& chip, const IntrinsicCall& call, llvm::StringRef name) {
+  constexpr llvm::StringLiteral dimensions[] = {"1d",      "2d",      "3d",     "cube",
+                                                "1darray", "2darray", "2dmsaa", "2darraymsaa"};
+  auto [operation, dimension] = name.rsplit('.');
+  llvm::SmallString<32> spelling(operation == "image.getresinfo" ? "image.get.resinfo" : operation);
+  std::ranges::replace(spelling, '.', '_');
+  std::optional<Opcode> opcode = find_opcode(spelling.str());
+  const llvm::StringLiteral* found = llvm::find(dimensions, dimension);
+  if (!opcode || found == std::end(dimensions) || info(*opcode).has(flag::atomic) || *opcode == Opcode::image_msaa_load)
+    refuse_call(call, "yet");
+  if (!has_opcode(chip, *opcode))
+    refuse_call(call, "on " + llvm::Twine(chip.name));
+  if (call.element_bits != 16 && call.element_bits != 32)
+    refuse_call(call, "at this type");
+  return {.opcode = static_cast<uint32_t>(*opcode),
+          .dimension = static_cast<uint32_t>(found - dimensions),
+          .has_halves = call.element_bits == 16 ? 1U : 0U};
+}
+
+// [data,] channel mask, addresses, descriptor, [sampler, unnormalized,] failure control, policy
+OperandList import_image(Builder& builder, const IntrinsicCall& call, llvm::StringRef name) {
+  const Chip& chip = subtarget_of(builder.function).chip;
+  ImageControl control = parse_image_name(chip, call, name);
+  auto opcode = static_cast<Opcode>(control.opcode);
+  llvm::ArrayRef<OperandList> arguments = call.arguments;
+  auto policy = static_cast<uint32_t>(arguments.consume_back()[0].bits);
+  control.cache = policy & allowed_modifiers(chip, opcode, Encoding::native).cache;
+  if (arguments.consume_back()[0].bits != 0)
+    refuse_call(call, "with a report of failures");
+  OperandList sampler;
+  control.is_unnormalized = control.has_sampler() ? arguments.consume_back()[0].bits & 1 : 1;
+  if (control.has_sampler())
+    sampler = arguments.consume_back();
+  OperandList sources{control_operand(control)};
+  sources.append(arguments.consume_back());
+  sources.append(sampler);
+  OperandList data = call.has_result ? OperandList() : arguments.consume_front();
+
+  uint32_t channels = arguments.consume_front()[0].bits & 15;
+  unsigned values = info(opcode).has(flag::gather) ? 4 : std::popcount(channels);
+  unsigned words = llvm::divideCeil(values * call.element_bits, 32);
+  data.resize(call.has_result ? 0 : words, i32(0));
+  sources.append(data);
+  // Addresses of 16 bits are widened, which is exact.
+  for (const OperandList& address : arguments)
+    sources.push_back(address[0].type == mir::Type::f16 ? builder.convert(address[0], mir::Type::f32) : address[0]);
+  OperandList results = new_results(builder, call.has_result ? words : 0);
+  MemoryOperand memory = record_of(call, call.has_result ? MemoryOperand::load : MemoryOperand::store, policy);
+  memory.size = 4 * words;
+  if (channels != 0)
+    builder.emit(op(call.has_result ? Pseudo::image_load : Pseudo::image_store), results, sources, memory).immediate =
+        static_cast<int32_t>(channels);
+  results.resize(channels != 0 ? results.size() : 0);
+  results.resize(call.has_result ? call.word_count() : 0, i32(0));
+  return results;
+}
+
+} // namespace
+
+std::optional<OperandList> Subtarget::import_intrinsic(Builder& builder, const IntrinsicCall& call) const {
+  llvm::StringRef name = call.name;
+  if (!name.consume_front("amdgcn."))
+    return std::nullopt;
+  if (name == "make.buffer.rsrc")
+    return make_descriptor(builder, call);
+  if (name == "s.buffer.load")
+    return BufferImporter(builder, call).scalar_load();
+  if (name.starts_with("raw.") || name.starts_with("struct."))
+    return BufferImporter(builder, call).access(name);
+  if (name.starts_with("image."))
+    return import_image(builder, call, name);
+  return std::nullopt;
+}
+
+} // namespace lanec::amdgpu
