@@ -14,6 +14,8 @@
 namespace lanec::driver {
 namespace {
 
+constexpr unsigned kernel_convention = 91; // amdgpu_kernel, as bitcode numbers it
+
 using namespace amdgpu;
 
 class AmdgpuBackend final : public Backend {
@@ -111,7 +113,7 @@ private:
 constinit const TargetEntry amdgpu_target{
     .architecture = "amdgcn",
     .usual_triple = "amdgcn-amd-amdhsa",
-    .spaces_with_all_ones_null = 1 << space::region | 1 << space::local | 1 << space::scratch,
+    .conventions = {1 << space::region | 1 << space::local | 1 << space::scratch, kernel_convention},
     .has_chip = [](llvm::StringRef name) { return find_chip(name) != nullptr; },
     .make = [](const TargetOptions& options, const mir::Module& module) -> std::unique_ptr<Backend> {
       return std::make_unique<AmdgpuBackend>(options, module);

@@ -50,7 +50,7 @@ public:
 struct TargetEntry {
   llvm::StringLiteral architecture;
   llvm::StringLiteral usual_triple;
-  uint32_t spaces_with_all_ones_null; // a bit for each address space in which the null pointer is not zero
+  mir::ModuleConventions conventions;
   bool (*has_chip)(llvm::StringRef name);
   std::unique_ptr<Backend> (*make)(const TargetOptions& options, const mir::Module& module);
 };

@@ -184,7 +184,7 @@ void Compilation::read(llvm::MemoryBufferRef input) {
 void Compilation::compile(llvm::raw_ostream& out, llvm::raw_ostream& log) {
   const TargetEntry& target = find_target(source_->triple());
   const mir::Module* module = nullptr;
-  run_step("import-symbols", timings_, [&] { module = &source_->import_symbols(target.spaces_with_all_ones_null); });
+  run_step("import-symbols", timings_, [&] { module = &source_->import_symbols(target.conventions); });
   run_step("plan-module", timings_, [&] {
     TargetOptions resolved = options_.target;
     resolved.triple = source_->triple();

@@ -22,12 +22,12 @@ bool becomes_symbol(const llvm::GlobalValue& value) {
                                                : llvm::isa<llvm::GlobalVariable>(value) && value.hasLocalLinkage();
 }
 
-Symbol::Kind kind_of(const llvm::GlobalValue& value) {
+Symbol::Kind kind_of(const llvm::GlobalValue& value, const mir::ModuleConventions& conventions) {
   const auto* function = llvm::dyn_cast_or_null<llvm::Function>(value.getAliaseeObject());
   if (!function)
     return Symbol::Kind::variable;
   llvm::CallingConv::ID convention = function->getCallingConv();
-  bool is_kernel = convention == llvm::CallingConv::AMDGPU_KERNEL || convention == llvm::CallingConv::SPIR_KERNEL;
+  bool is_kernel = convention == conventions.kernel_convention || convention == llvm::CallingConv::SPIR_KERNEL;
   return is_kernel ? Symbol::Kind::kernel : Symbol::Kind::function;
 }
 
@@ -58,8 +58,9 @@ void sort_and_unique(Ids& ids) {
 
 class ModuleImporter {
 public:
-  ModuleImporter(const llvm::Module& source, uint32_t spaces_with_all_ones_null)
-      : source_(source), constants_{source.getDataLayout(), result_.symbols, spaces_with_all_ones_null} {}
+  ModuleImporter(const llvm::Module& source, const mir::ModuleConventions& conventions)
+      : source_(source), conventions_(conventions),
+        constants_{source.getDataLayout(), result_.symbols, conventions.spaces_with_all_ones_null} {}
 
   ImportedModule run() {
     refuse_unsupported_parts();
@@ -94,7 +95,7 @@ private:
     result_.symbols[&value] = id;
     Symbol& symbol = result_.module.symbols.emplace_back();
     symbol.name = name_of(value, id);
-    symbol.kind = kind_of(value);
+    symbol.kind = kind_of(value, conventions_);
     symbol.is_defined = !value.isDeclarationForLinker();
     symbol.linkage = linkage_of(value);
     symbol.visibility = visibility_of(value);
@@ -238,14 +239,15 @@ private:
   }
 
   const llvm::Module& source_;
+  const mir::ModuleConventions& conventions_;
   ImportedModule result_;
   ConstantContext constants_;
 };
 
 } // namespace
 
-ImportedModule import_module(const llvm::Module& source, uint32_t spaces_with_all_ones_null) {
-  return ModuleImporter(source, spaces_with_all_ones_null).run();
+ImportedModule import_module(const llvm::Module& source, const mir::ModuleConventions& conventions) {
+  return ModuleImporter(source, conventions).run();
 }
 
 } // namespace lanec::import

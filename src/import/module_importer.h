@@ -16,6 +16,6 @@ struct ImportedModule {
   Table<mir::SymbolId, const llvm::GlobalValue*> sources;
 };
 
-ImportedModule import_module(const llvm::Module& source, uint32_t spaces_with_all_ones_null);
+ImportedModule import_module(const llvm::Module& source, const mir::ModuleConventions& conventions);
 
 } // namespace lanec::import

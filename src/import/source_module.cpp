@@ -34,8 +34,8 @@ llvm::StringRef SourceModule::triple() const {
   return state_->source->getTargetTriple().str();
 }
 
-const mir::Module& SourceModule::import_symbols(uint32_t spaces_with_all_ones_null) {
-  state_->imported = import_module(*state_->source, spaces_with_all_ones_null);
+const mir::Module& SourceModule::import_symbols(const mir::ModuleConventions& conventions) {
+  state_->imported = import_module(*state_->source, conventions);
   return state_->imported.module;
 }
 

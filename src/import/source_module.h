@@ -26,7 +26,7 @@ public:
   llvm::StringRef triple() const;
 
   // Everything but the bodies. The argument has a bit for each address space whose null pointer is all ones.
-  const mir::Module& import_symbols(uint32_t spaces_with_all_ones_null);
+  const mir::Module& import_symbols(const mir::ModuleConventions& conventions);
 
   // Imports bodies for one thread.
   class BodyImporter {

@@ -111,7 +111,7 @@ void move_successors(Function& function, BlockId from, BlockId to) {
 }
 
 void expand_with_blocks(Function& function, llvm::function_ref<bool(const Instruction&, BlockId)> is_chosen,
-                        llvm::function_ref<Operand(Builder&, const Instruction&, BlockId)> expand) {
+                        llvm::function_ref<OperandList(Builder&, const Instruction&, BlockId)> expand) {
   Builder builder(function);
   for (BlockId block : function.block_ids()) {
     if (llvm::none_of(function[block].instructions, [&](InstructionId id) { return is_chosen(function[id], block); }))
@@ -122,10 +122,13 @@ void expand_with_blocks(Function& function, llvm::function_ref<bool(const Instru
     for (InstructionId id : builder.rebuild(block)) {
       const Instruction& instruction = function[id];
       builder.line = instruction.line;
-      if (is_chosen(instruction, block))
-        builder.emit(Op::copy, instruction.result(), expand(builder, instruction, block).as(instruction.result().type));
-      else
+      if (!is_chosen(instruction, block)) {
         builder.append(id);
+        continue;
+      }
+      OperandList values = expand(builder, instruction, block);
+      for (auto [result, value] : llvm::zip(instruction.definitions(), values))
+        builder.emit(Op::copy, result, value.as(result.type));
     }
     move_successors(function, waiting, builder.block);
   }

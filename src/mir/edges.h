@@ -20,10 +20,11 @@ BlockId merge_edges(Function& function, llvm::ArrayRef<BlockId> sources, BlockId
 // Makes `to` the start of all logical edges that left `from`, which is left with none.
 void move_successors(Function& function, BlockId from, BlockId to);
 
-// Replaces each chosen instruction by the value that `expand` builds, which may take new blocks. Both are also told the
-// block that the instruction was in.
-void expand_with_blocks(Function& function, llvm::function_ref<bool(const Instruction&, BlockId)> is_chosen,
-                        llvm::function_ref<Operand(Builder&, const Instruction&, BlockId)> expand);
+// Replaces each chosen instruction by the values that `expand` builds, which may take new blocks. Both are also told
+// the block that the instruction was in.
+void expand_with_blocks(
+    Function& function, llvm::function_ref<bool(const Instruction&, BlockId)> is_chosen,
+    llvm::function_ref<llvm::SmallVector<Operand, 4>(Builder&, const Instruction&, BlockId)> expand);
 
 // Puts the blocks in a new order, which changes their ids. Those left out are deleted, with their edges.
 void reorder_blocks(Function& function, llvm::ArrayRef<BlockId> order);

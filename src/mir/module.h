@@ -111,6 +111,12 @@ struct ModuleFlag {
   uint64_t value = 0;
 };
 
+// What the import of symbols has to know of a target.
+struct ModuleConventions {
+  uint32_t spaces_with_all_ones_null = 0;    // a bit for each address space in which the null pointer is not zero
+  std::optional<unsigned> kernel_convention; // LLVM's number for it
+};
+
 struct Module {
   Table<SymbolId, Symbol> symbols;
 

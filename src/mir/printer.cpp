@@ -77,7 +77,7 @@ private:
       for (InstructionId id : llvm::reverse(block.instructions))
         for (const Operand& definition : function_[id].definitions())
           if (definition.is_value() && first_definitions_.contains(definition.value()))
-            first_definitions_[definition.value()] = {id, definition.type, definition.bank};
+            first_definitions_[definition.value()] = {id, definition.type, bank_of(definition)};
   }
 
   void print_declaration(SymbolId id) {
@@ -213,11 +213,19 @@ private:
     Value implied{.type = operand.is_constant() ? Type::i32 : Type::none};
     if (operand.is_value() && first_definitions_.contains(operand.value()))
       implied = first_definitions_[operand.value()];
-    if (operand.type == implied.type && operand.bank == implied.bank && !(operand.is_value() && is_definition))
+    uint8_t bank = bank_of(operand);
+    if (operand.type == implied.type && bank == implied.bank && !(operand.is_value() && is_definition))
       return;
     out_ << ':' << name_in(spelling::types, operand.type);
-    if (operand.bank != 0)
-      out_ << ':' << bank_name(operand.bank);
+    if (bank != 0)
+      out_ << ':' << bank_name(bank);
+  }
+
+  // In the generic phase only the values know their banks.
+  uint8_t bank_of(const Operand& operand) const {
+    bool asks_value =
+        function_.phase == Phase::generic && operand.is_value() && function_.values.contains(operand.value());
+    return asks_value ? function_.values[operand.value()].bank : operand.bank;
   }
 
   void print_operand(const Operand& operand, bool is_definition) {

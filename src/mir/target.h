@@ -38,6 +38,19 @@ struct BankDescription {
   bool per_lane; // its values live along logical edges; others live along linear ones
 };
 
+// IR metadata on an atomic that stands for a flag of its memory operand.
+struct AtomicPromise {
+  const char* metadata;
+  uint16_t flag;
+};
+
+// A tag of !mmra that limits a fence to an address space.
+struct FenceTag {
+  const char* prefix;
+  const char* suffix;
+  uint8_t address_space;
+};
+
 class Target {
 public:
   virtual ~Target() = default;
@@ -48,6 +61,9 @@ public:
   llvm::ArrayRef<ModifierField> modifier_fields;
   llvm::ArrayRef<const char*> property_names;   // of Function::properties
   llvm::ArrayRef<const char*> relocation_names; // of Operand::relocation; entry 0 stands for none
+
+  llvm::ArrayRef<AtomicPromise> atomic_promises;
+  llvm::ArrayRef<FenceTag> fence_tags;
 
   unsigned optimization_level = 2;
   bool checks_allocation = false;    // --verify

@@ -8,6 +8,9 @@ namespace lanec::amdgpu {
 // Writes out the atomics that the chip lacks, and floating-point remainders. Both need loops.
 void expand_loops(mir::Function& function);
 
+// Loops over the different descriptors or call targets that lanes may have. Leaves: those operands uniform.
+void add_waterfalls(mir::Function& function);
+
 // Does an atomic on a uniform address once for the whole wave.
 void combine_atomics(mir::Function& function);
 

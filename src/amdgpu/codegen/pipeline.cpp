@@ -10,6 +10,7 @@ llvm::ArrayRef<mir::Pass> pipeline() {
   // clang-format off
   static constexpr mir::Pass passes[] = {
       {"expand-loops",          expand_loops},
+      {"add-waterfalls",        add_waterfalls},
       {"combine-atomics",       combine_atomics, 1},
       {"lower",                 lower},
       {"simplify-control-flow", transform::simplify_control_flow},

@@ -65,7 +65,7 @@ inline bool is_image_access(const mir::Instruction& instruction) {
 }
 
 // The sources that only SGPRs can hold.
-inline std::span<const mir::Operand> descriptor_sources(const mir::Instruction& access) {
+inline std::span<mir::Operand> descriptor_sources(const mir::Instruction& access) {
   if (is_buffer_access(access))
     return access.sources().subspan(buffer_source::scalar_offset, 5);
   return access.sources().subspan(image_source::descriptor, image_control(access).has_sampler() ? 12 : 8);

@@ -34,6 +34,19 @@ constexpr const char* names_of_properties[] = {"frame_size",    "makes_calls", "
                                                "spare_scalars", "spill_lanes", "first_lane_register", "outgoing_size"};
 constexpr const char* names_of_relocations[] = {"", "rel32_low", "rel32_high", "got32_low", "got32_high"};
 
+constexpr mir::AtomicPromise promises_of_atomics[] = {
+    {"amdgpu.no.fine.grained.memory", mir::MemoryOperand::not_fine_grained},
+    {"amdgpu.no.remote.memory", mir::MemoryOperand::not_remote},
+    {"amdgpu.ignore.denormal.mode", mir::MemoryOperand::any_denormal_mode},
+};
+
+constexpr mir::FenceTag tags_of_fences[] = {
+    {"amdgpu-synchronize-as", "global", space::global},
+    {"amdgpu-synchronize-as", "local", space::local},
+    {"amdgpu-as", "global", space::global},
+    {"amdgpu-as", "local", space::local},
+};
+
 bool is_global_memory(unsigned address_space) {
   return address_space != space::local && address_space != space::region && address_space != space::scratch;
 }
@@ -47,6 +60,8 @@ Subtarget::Subtarget(const Chip& chip, unsigned wave_size) : chip(chip), wave_si
   modifier_fields = fields_of_modifiers;
   property_names = names_of_properties;
   relocation_names = names_of_relocations;
+  atomic_promises = promises_of_atomics;
+  fence_tags = tags_of_fences;
   kernel_argument_space = space::constant;
   stack_space = space::scratch;
   most_result_registers = 32;

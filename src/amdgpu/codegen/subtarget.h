@@ -43,6 +43,7 @@ public:
   ModulePlan plan;
 
   unsigned mask_registers() const { return wave_size / 32; }
+  unsigned capped(unsigned limit) const { return register_cap != 0 ? std::min(limit, register_cap) : limit; }
   // The most VGPRs with which as many waves fit on a SIMD as with `count`.
   unsigned vgprs_at_same_occupancy(unsigned count) const;
 

@@ -64,17 +64,16 @@ AtomicOperation operation_of(llvm::AtomicRMWInst::BinOp operation) {
 }
 
 // What the metadata of a read-modify-write promises about its memory.
-uint16_t atomic_promises(const llvm::Instruction& instruction, unsigned stack_space) {
+uint16_t atomic_promises(const llvm::Instruction& instruction, const Target& target) {
   uint16_t flags = 0;
-  flags |= instruction.hasMetadata("amdgpu.no.fine.grained.memory") ? MemoryOperand::not_fine_grained : 0;
-  flags |= instruction.hasMetadata("amdgpu.no.remote.memory") ? MemoryOperand::not_remote : 0;
-  flags |= instruction.hasMetadata("amdgpu.ignore.denormal.mode") ? MemoryOperand::any_denormal_mode : 0;
+  for (const AtomicPromise& promise : target.atomic_promises)
+    flags |= instruction.hasMetadata(promise.metadata) ? promise.flag : 0;
   if (const llvm::MDNode* excluded = instruction.getMetadata(llvm::LLVMContext::MD_noalias_addrspace)) {
     for (unsigned index = 0; index + 1 < excluded->getNumOperands(); index += 2) {
       auto bound = [&](unsigned which) {
         return llvm::mdconst::extract<llvm::ConstantInt>(excluded->getOperand(which))->getZExtValue();
       };
-      if (bound(index) <= stack_space && stack_space < bound(index + 1))
+      if (bound(index) <= target.stack_space && target.stack_space < bound(index + 1))
         flags |= MemoryOperand::not_private;
     }
   }
@@ -349,7 +348,7 @@ Translator::Place Translator::place_of_update(const llvm::Instruction& instructi
   check_atomic_access(place.memory, shape.bits());
   place.memory.size = shape.bits() / 8;
   place.memory.flags |= MemoryOperand::load | MemoryOperand::store;
-  place.memory.flags |= atomic_promises(instruction, function_.target->stack_space);
+  place.memory.flags |= atomic_promises(instruction, *function_.target);
   return place;
 }
 
@@ -403,14 +402,14 @@ OperandList Translator::translate_compare_exchange(const llvm::AtomicCmpXchgInst
 void Translator::translate_fence(const llvm::FenceInst& instruction) {
   MemoryOperand memory;
   set_ordering(memory, instruction.getOrdering(), instruction.getSyncScopeID());
-  constexpr unsigned global_space = 1;
-  constexpr unsigned local_space = 3;
-  for (const auto& [prefix, space] : llvm::MMRAMetadata(instruction)) {
-    if (prefix != "amdgpu-synchronize-as" && prefix != "amdgpu-as")
-      continue;
-    if (space != "global" && space != "local")
-      refuse("a fence names the unknown address space '" + space + "'");
-    memory.fenced_spaces |= 1U << (space == "global" ? global_space : local_space);
+  llvm::ArrayRef<FenceTag> tags = function_.target->fence_tags;
+  for (const auto& [prefix, suffix] : llvm::MMRAMetadata(instruction)) {
+    const FenceTag* known =
+        llvm::find_if(tags, [&](const FenceTag& tag) { return prefix == tag.prefix && suffix == tag.suffix; });
+    if (known != tags.end())
+      memory.fenced_spaces |= 1U << known->address_space;
+    else if (llvm::any_of(tags, [&](const FenceTag& tag) { return prefix == tag.prefix; }))
+      refuse("a fence names the unknown address space '" + suffix + "'");
   }
   builder_.emit(Op::fence, {}, {}, memory);
 }

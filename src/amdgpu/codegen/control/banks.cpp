@@ -8,7 +8,6 @@
 #include "analysis/uniformity.h"
 #include "mir/builder.h"
 #include "mir/edges.h"
-#include "support/error.h"
 
 namespace lanec::amdgpu {
 
@@ -57,12 +56,9 @@ public:
     for (mir::ValueId value : function_.value_ids())
       function_.values[value].bank =
           uniformity_.is_divergent(Value::of(value, Type::i32)) ? bank::vector : bank::scalar;
-    for (BlockId block : function_.block_ids()) {
-      for (InstructionId id : function_[block].instructions)
-        require_uniform_operands(function_[id], block);
+    for (BlockId block : function_.block_ids())
       if (function_.terminator_of(block).is(Op::branch))
         function_.terminator_of(block).immediate = uniformity_.branch_diverges(block) ? 1 : 0;
-    }
     if (!loops_.all.empty())
       carry_out_of_loops();
     widen_conditions();
@@ -73,18 +69,6 @@ public:
   }
 
 private:
-  // Selection reads these from the first lane if they happen to be in VGPRs.
-  void require_uniform_operands(const mir::Instruction& instruction, BlockId block) const {
-    auto differs = [&](const Value& source) {
-      return uniformity_.is_divergent(source) || uniformity_.outlives_loop(source, block);
-    };
-    if (instruction.is(Op::call) && differs(instruction.source(0)))
-      refuse("a call through a pointer that may differ between lanes is not supported", instruction.line);
-    if ((is_buffer_access(instruction) || is_image_access(instruction)) &&
-        llvm::any_of(descriptor_sources(instruction), differs))
-      refuse("a descriptor or scalar offset that may differ between lanes is not supported", instruction.line);
-  }
-
   Value per_lane(Op opcode, Type type, llvm::ArrayRef<Value> sources, int32_t immediate = 0) {
     Value result = builder_.apply(opcode, type, sources, 0, immediate);
     function_.values[result.value()].bank = bank::vector;

@@ -62,15 +62,11 @@ RegisterSet to_save(const mir::Function& function, const RegisterSet& preserved)
   return plan_of(function).is_kernel ? RegisterSet() : preserved;
 }
 
-unsigned capped(const Subtarget& subtarget, unsigned limit) {
-  return subtarget.register_cap != 0 ? std::min(limit, subtarget.register_cap) : limit;
-}
-
 void allocate_scalars(mir::Function& function) {
   const Subtarget& subtarget = subtarget_of(function);
   const Chip& chip = subtarget.chip;
   RegisterSet allocatable =
-      RegisterSet::range(0, capped(subtarget, plan_of(function).scalar_limit)) - RegisterSet::range(spare_pair, 4);
+      RegisterSet::range(0, subtarget.capped(plan_of(function).scalar_limit)) - RegisterSet::range(spare_pair, 4);
   if (!plan_of(function).is_kernel || function.properties[makes_calls] != 0)
     allocatable.erase(stack_pointer);
   if (!chip.has_architected_flat_scratch)
@@ -100,7 +96,7 @@ void allocate_vectors(mir::Function& function) {
       (has_calls ? lane_register(function, lane_registers - 1) >= limit : lane_registers + fewest_left > limit))
     refuse(llvm::Twine(function.properties[spill_lanes]) + " spilled SGPRs don't fit into the " + llvm::Twine(limit) +
            " VGPRs that the function may use");
-  RegisterSet allocatable = RegisterSet::range(0, capped(subtarget, has_calls ? limit : limit - lane_registers));
+  RegisterSet allocatable = RegisterSet::range(0, subtarget.capped(has_calls ? limit : limit - lane_registers));
   for (unsigned index = 0; has_calls && index < lane_registers; ++index)
     allocatable.erase(lane_register(function, index));
 

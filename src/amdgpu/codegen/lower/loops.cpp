@@ -138,7 +138,8 @@ void expand_loops(mir::Function& function) {
       function,
       [&](const mir::Instruction& instruction, mir::BlockId) { return needs_expansion(function, instruction); },
       [](Builder& builder, const mir::Instruction& instruction, mir::BlockId) {
-        return instruction.is(Op::frem) ? expand_remainder(builder, instruction) : expand_atomic(builder, instruction);
+        return mir::OperandList{instruction.is(Op::frem) ? expand_remainder(builder, instruction)
+                                                         : expand_atomic(builder, instruction)};
       });
   transform::sort_blocks(function);
 }

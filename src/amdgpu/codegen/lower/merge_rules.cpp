@@ -57,8 +57,7 @@ public:
     uint32_t limit = bank == bank::scalar
                          ? plan.scalar_limit
                          : std::min<uint32_t>(plan.vector_limit, subtarget_.vgprs_at_same_occupancy(pressure));
-    if (subtarget_.register_cap != 0)
-      limit = std::min(limit, subtarget_.register_cap);
+    limit = subtarget_.capped(limit);
     return limit - std::min(limit, margin);
   }
 

@@ -2,10 +2,8 @@
 // and each lane works out what it would have seen had the lanes gone in order.
 #include "amdgpu/codegen/passes.h"
 #include "amdgpu/codegen/subtarget.h"
-#include "analysis/uniformity.h"
 #include "mir/atomics.h"
-#include "mir/edges.h"
-#include "transform/passes.h"
+#include "transform/lane_expansion.h"
 
 namespace lanec::amdgpu {
 
@@ -115,29 +113,14 @@ private:
 } // namespace
 
 void combine_atomics(mir::Function& function) {
-  auto has_candidate = [&](const mir::Block& block) {
-    return llvm::any_of(block.instructions,
-                        [&](mir::InstructionId id) { return is_combinable(function, function[id]); });
-  };
-  if (plan_of(function).largest_workgroup == 1 || llvm::none_of(function.blocks, has_candidate))
+  if (plan_of(function).largest_workgroup == 1)
     return;
-  transform::make_reducible(function);
-  transform::unify_exits(function);
-  transform::shape_loops(function);
-  analysis::Loops loops(function);
-  analysis::Uniformity uniformity(function, loops);
-  auto is_uniform = [&](const Value& source, mir::BlockId block) {
-    return !uniformity.is_divergent(source) && !uniformity.outlives_loop(source, block);
-  };
-  expand_with_blocks(
-      function,
-      [&](const mir::Instruction& instruction, mir::BlockId block) {
-        return is_combinable(function, instruction) && is_uniform(instruction.source(0), block);
-      },
-      [&](Builder& builder, const mir::Instruction& atomic, mir::BlockId block) {
-        return Combiner(builder, atomic).combine(is_uniform(atomic.source(1), block));
+  transform::expand_by_uniformity(
+      function, [&](const mir::Instruction& instruction) { return is_combinable(function, instruction); },
+      [](const mir::Instruction& atomic, transform::UniformityTest is_uniform) { return is_uniform(atomic.source(0)); },
+      [](Builder& builder, const mir::Instruction& atomic, transform::UniformityTest is_uniform) {
+        return mir::OperandList{Combiner(builder, atomic).combine(is_uniform(atomic.source(1)))};
       });
-  transform::sort_blocks(function);
 }
 
 } // namespace lanec::amdgpu

@@ -237,23 +237,28 @@ Words Selector::select_conversion(Generic instruction) {
   return emitter_.vector(by_byte[0], {words(masked->source(0))});
 }
 
+// An inline constant is one element. It can feed both, but two different f32 constants need registers.
+Source Selector::packed_constant(const Value& constant) {
+  bool is_wide = constant.type == Type::v2f32;
+  uint64_t low = constant.bits & (is_wide ? UINT32_MAX : UINT16_MAX);
+  bool is_repeated = low == constant.bits >> (is_wide ? 32 : 16);
+  bool is_inline = constant.type == Type::v2i16
+                       ? low <= 64
+                       : inline_constant(low, is_wide ? OperandType::f32 : OperandType::packed_f16).has_value();
+  if (!is_repeated || (!is_inline && !is_wide))
+    return is_wide ? emitter_.in_bank(words(constant), bank::scalar) : words(constant);
+  Source source =
+      is_inline ? Words(i32(low)) : Words(emitter_.in_bank(i32(low), bank::scalar).low, Value::undefined(Type::i32));
+  source.high_reads_high = false;
+  return source;
+}
+
 // Both elements may come from either half of one register, or of one pair, and each may be negated.
-Source Selector::packed_source(const Value& operand) const {
+Source Selector::packed_source(const Value& operand) {
   bool is_wide = operand.type == Type::v2f32;
+  if (operand.is_constant())
+    return packed_constant(operand);
   Source whole = words(operand);
-  if (operand.is_constant()) {
-    uint64_t low = is_wide ? operand.bits & UINT32_MAX : operand.bits & UINT16_MAX;
-    bool is_repeated = low == operand.bits >> (is_wide ? 32 : 16);
-    bool is_inline = is_wide
-                         ? inline_constant(low, OperandType::packed_f32).has_value()
-                         : low <= 64 || (operand.type == Type::v2f16 && inline_constant(low, OperandType::packed_f16));
-    if (is_repeated && is_inline) {
-      whole.low = i32(low);
-      whole.high = is_wide ? i32(0) : Value();
-      whole.high_reads_high = false;
-    }
-    return whole;
-  }
   const mir::Instruction* pair = match(operand, is_wide ? Op::join : Op::pack);
   if (!pair)
     return whole;

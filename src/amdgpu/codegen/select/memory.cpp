@@ -206,6 +206,11 @@ void Selector::transfer_pair(Place place, int64_t distance, const MemoryOperand&
   instruction.modifiers = Modifiers{.offset1 = pair->second}.word();
 }
 
+// A load has to find its registers in one piece, beside its address.
+size_t Selector::widest_scalar_load() const {
+  return std::clamp(std::bit_floor(emitter_.subtarget.capped(plan_.scalar_limit) / 4), 2U, 16U);
+}
+
 // The scalar unit loads a power of two of words. It may read more than is asked, if that is known to be there.
 void Selector::load_scalars(const Place& place, const MemoryOperand& memory, OperandList& list) {
   constexpr Opcode by_size[] = {s_load_b32, s_load_b64, s_load_b128, s_load_b256, s_load_b512};
@@ -215,7 +220,7 @@ void Selector::load_scalars(const Place& place, const MemoryOperand& memory, Ope
       ++first;
       continue;
     }
-    size_t end = std::min(first + 16, wanted);
+    size_t end = std::min(first + widest_scalar_load(), wanted);
     while (!list[end - 1])
       --end;
     auto position = static_cast<int64_t>(4 * first);

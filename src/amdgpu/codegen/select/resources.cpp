@@ -94,8 +94,8 @@ void Selector::load_scalars_from_buffer(Generic load, OperandList& list) {
   if (base && offset != 0 &&
       (offset < 0 || !(function_.definition_of(whole)->has(mir::no_unsigned_wrap) || known_.is_non_negative(base))))
     std::tie(base, offset) = std::pair(whole, 0);
-  for (size_t first = 0, wanted = list.size(); first < wanted; first += 16) {
-    size_t count = std::min<size_t>(std::bit_ceil(wanted - first), 16);
+  for (size_t first = 0, wanted = list.size(); first < wanted; first += widest_scalar_load()) {
+    size_t count = std::min(std::bit_ceil(wanted - first), widest_scalar_load());
     list.resize(std::max(list.size(), first + count));
     int64_t position = (offset & UINT32_MAX) + 4 * static_cast<int64_t>(first);
     auto immediate = static_cast<int32_t>(position & chip_.scalar_buffer_offsets.max & ~3);

@@ -66,7 +66,8 @@ private:
   Words select_packed(Generic instruction);
   Words divide(Generic instruction);
   Source float_source(const Value& operand) const;
-  Source packed_source(const Value& operand) const;
+  Source packed_constant(const Value& constant);
+  Source packed_source(const Value& operand);
   void set_f32_denormals(bool keeps, Words& saved_mode);
 
   // conditions.cpp
@@ -96,6 +97,7 @@ private:
   void select_store(Generic store);
   void select_atomic(Generic atomic);
   void select_pair(Generic pair);
+  size_t widest_scalar_load() const;
   void load_scalars(const Place& place, const mir::MemoryOperand& memory, mir::OperandList& list);
   void transfer(Place place, const mir::MemoryOperand& memory, mir::OperandList& list);
   void transfer_pair(Place place, int64_t distance, const mir::MemoryOperand& memory, std::span<Value> list);
