@@ -59,9 +59,10 @@ def check_chip(chip, options, flags, launches, folder):
     """Yield all that goes wrong."""
     lanec = ["lanec", "--verify", f"-mcpu={chip}", *flags, options.file]
     printing = [f"--print-after={options.after}"] if options.after not in (None, "asm") else []
-    build = subprocess.run([*lanec, *printing, "-filetype=hsaco", "-o", folder / "code"], capture_output=True, text=True)
+    output = ["-filetype=hsaco", "-o", folder / "code"]
+    build = subprocess.run([*lanec, *printing, *output], capture_output=True, text=True)
     if build.returncode != 0:
-        yield build.stderr.splitlines()[-1]
+        yield f"lanec's status is {build.returncode}: {build.stderr[-1000:]}"
         return
     if options.after:
         code = PREAMBLE.sub("", build.stderr) if printing else subprocess.check_output([*lanec, "-o", "-"], text=True)

@@ -1,4 +1,4 @@
-; Which parts of an address an instruction takes. offset-ranges.test has the limits of each chip.
+; Which parts of an address an instruction takes. offset-ranges.ll has the limits of each chip.
 ; RUN: %python %S/../Inputs/each_chip.py %s --after select
 target triple = "amdgcn-amd-amdhsa"
 
