@@ -306,6 +306,15 @@ private:
     return cheapest_range(tuple, true, pinned_);
   }
 
+  // Equal tuples get the same registers, since a target may limit how many different ones an instruction reads.
+  static const Tuple* find_twin(const Tuple* first, const Tuple& tuple) {
+    auto are_alike = [](const Operand& a, const Operand& b) {
+      return a.same_as(b) && !a.has(Operand::tied) && !b.has(Operand::tied);
+    };
+    const Tuple* twin = std::find_if(first, &tuple, [&](Tuple other) { return llvm::equal(other, tuple, are_alike); });
+    return twin == &tuple ? nullptr : twin;
+  }
+
   // The most constrained go first, since what is pinned can't make way.
   void place_sources(llvm::SmallVectorImpl<Tuple>& tuples) {
     auto lies_right = [&](Tuple tuple) {
@@ -319,9 +328,11 @@ private:
         };
         return rank(a) > rank(b);
       });
-    for (Tuple tuple : tuples) {
+    for (const Tuple& tuple : tuples) {
       if (tuple[0].has(Operand::fixed))
         gather(tuple, tuple[0].reg - liveness_.first_register);
+      else if (const Tuple* twin = find_twin(tuples.begin(), tuple))
+        assign(tuple, twin->front().reg - liveness_.first_register);
       else if (unsigned base = place_of(tuple); base != no_register)
         assign(tuple, base);
       else

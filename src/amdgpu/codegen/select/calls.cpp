@@ -45,6 +45,14 @@ void Selector::append_fixed(OperandList& operands, const Words& value, Register 
   }
 }
 
+OperandList Selector::in_return_address(const Words& address) {
+  OperandList operands;
+  append_fixed(operands, address, return_address_register);
+  for (Value& part : operands)
+    part.flags &= ~Value::implicit;
+  return operands;
+}
+
 // With a swizzled buffer, the stack pointer counts the bytes of the whole wave.
 Words Selector::frame_base() {
   Value pointer = Value::physical(stack_pointer);
@@ -184,15 +192,12 @@ void Selector::select_call(Generic call) {
   const mir::Symbol* symbol = is_direct ? &function_.module->symbols[callee.symbol()] : nullptr;
   pass_inputs(symbol && symbol->has_body() ? &emitter_.subtarget.plan.functions[callee.symbol()] : nullptr, passed);
 
-  OperandList sources;
-  emitter_.append_tuple(sources, is_direct ? symbol_address(callee) : words(callee), bank::scalar);
+  // The target goes where the return address will, which no argument can need.
+  OperandList sources = in_return_address(is_direct ? symbol_address(callee) : words(callee));
   if (is_direct)
     sources.push_back(callee.with(Value::implicit));
   sources.append(passed);
-  OperandList results;
-  append_fixed(results, emitter_.new_words(bank::scalar, 2), return_address_register);
-  for (Value& part : results)
-    part.flags &= ~Value::implicit;
+  OperandList results = in_return_address(emitter_.new_words(bank::scalar, 2));
   for (const mir::Part& part : signature.results)
     for (unsigned index = 0; index < word_count(part.type); ++index)
       append_fixed(results, emitter_.new_word(bank::vector), reg::vgpr(results.size() - 2).code);
@@ -205,10 +210,7 @@ void Selector::select_return(Generic instruction) {
     emitter_.emit(s_endpgm, {}, {});
     return;
   }
-  OperandList sources;
-  append_fixed(sources, return_address_, return_address_register);
-  for (Value& part : sources)
-    part.flags &= ~Value::implicit;
+  OperandList sources = in_return_address(return_address_);
   OperandList list;
   append_words(list, instruction.sources());
   for (auto [index, word] : llvm::enumerate(list))

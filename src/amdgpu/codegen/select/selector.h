@@ -124,6 +124,7 @@ private:
   void pass_in_memory(const Value& pointer, const mir::Part& part, uint32_t offset);
   void pass_on_stack(Value word, uint32_t offset);
   void append_fixed(mir::OperandList& operands, const Words& value, mir::Register first);
+  mir::OperandList in_return_address(const Words& address);
   Words frame_base();
 
   // intrinsics.cpp
