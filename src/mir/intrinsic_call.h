@@ -11,7 +11,7 @@ struct IntrinsicCall {
   bool has_result = false;
   // The rest describes the result, or the first argument if there is none.
   unsigned element_bits = 0;
-  MemoryOperand memory; // has the size, and what is known of the first pointer among the arguments
+  MemoryOperand memory; // has the size, and what is known of the last pointer among the arguments
 
   unsigned word_count() const { return llvm::divideCeil(memory.size, 4); }
 };

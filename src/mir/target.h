@@ -38,8 +38,8 @@ struct BankDescription {
   bool per_lane; // its values live along logical edges; others live along linear ones
 };
 
-// IR metadata on an atomic that stands for a flag of its memory operand.
-struct AtomicPromise {
+// IR metadata on an access that stands for a flag of its memory operand.
+struct AccessPromise {
   const char* metadata;
   uint16_t flag;
 };
@@ -62,7 +62,7 @@ public:
   llvm::ArrayRef<const char*> property_names;   // of Function::properties
   llvm::ArrayRef<const char*> relocation_names; // of Operand::relocation; entry 0 stands for none
 
-  llvm::ArrayRef<AtomicPromise> atomic_promises;
+  llvm::ArrayRef<AccessPromise> access_promises;
   llvm::ArrayRef<FenceTag> fence_tags;
 
   unsigned optimization_level = 2;

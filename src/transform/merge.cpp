@@ -36,6 +36,9 @@ MemoryOperand merged_record(const MemoryOperand& first, const MemoryOperand& sec
   return merged;
 }
 
+// In this order, so that a hole is skipped only if no access will fill it, and a pair is made of what stays apart.
+enum class Round : uint8_t { touching, across_holes, pairs };
+
 class Merger {
 public:
   Merger(Function& function, const MergeRules& rules)
@@ -47,10 +50,10 @@ public:
     collect(block);
     if (accesses_.size() < 2)
       return;
-    for (bool is_pairing : {false, true})
+    for (Round round : {Round::touching, Round::across_holes, Round::pairs})
       for (size_t index = 1; index < accesses_.size(); ++index)
         for (std::optional<size_t> current = index; current;)
-          current = merge_with_neighbour(*current, index, is_pairing);
+          current = merge_with_neighbour(*current, index, round);
     if (!edits_.empty())
       apply_edits(block);
   }
@@ -103,7 +106,8 @@ private:
   }
 
   // Returns the index of the merged access. Those after `last` have not had their turn.
-  std::optional<size_t> merge_with_neighbour(size_t index, size_t last, bool is_pairing) {
+  std::optional<size_t> merge_with_neighbour(size_t index, size_t last, Round round) {
+    bool is_pairing = round == Round::pairs;
     if (accesses_[index].kind == 0)
       return std::nullopt;
     for (size_t other = last + 1; other-- > 0 && other + most_accesses_apart > last;) {
@@ -113,9 +117,9 @@ private:
       bool is_in_order = accesses_[earlier].offset < accesses_[later].offset;
       const Access& lower = accesses_[is_in_order ? earlier : later];
       const Access& upper = accesses_[is_in_order ? later : earlier];
-      Op opcode = lower.end() > upper.offset ? Op::copy
-                  : is_pairing               ? rules_.paired_opcode(lower, upper)
-                                             : joined_opcode(lower, upper);
+      if (lower.end() > upper.offset || (round == Round::touching && lower.end() != upper.offset))
+        continue;
+      Op opcode = is_pairing ? rules_.paired_opcode(lower, upper) : joined_opcode(lower, upper);
       if (opcode == Op::copy ||
           !may_meet(earlier, later, is_pairing || lower.has_channels ? 0 : upper.offset - lower.end()))
         continue;
@@ -162,6 +166,10 @@ private:
     bool are_apart = !moving.has_channels && are_alike(moving, other) &&
                      (moving.end() <= other.offset || other.end() <= moving.offset) &&
                      std::abs(moving.offset - other.offset) <= INT32_MAX;
+    // No store that comes before an unclobbered load can touch its memory.
+    auto [first, second] = moving.position < other.position ? std::pair(&moving, &other) : std::pair(&other, &moving);
+    are_apart |= first->is_store && second->kind != 0 && !second->is_store &&
+                 function_[function_[second->id].memory].has(MemoryOperand::unclobbered);
     return !other.id || are_apart || analysis::may_reorder(function_, function_[moving.id], function_[other.id]);
   }
 

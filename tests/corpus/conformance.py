@@ -194,6 +194,10 @@ def check(options, workspace, case):
         yield Result(case.name, "refused for images or inline assembly", str(failure))
         return
     theirs = CodeObject(workspace.compile("llc", module, "obj"))
+    # Where llc moves a stack object into LDS, it indexes that by all three work-item ids, and so asks for them.
+    size = ".group_segment_fixed_size"
+    if any(kernel[size] > ours.kernels.get(name, kernel)[size] for name, kernel in theirs.kernels.items()):
+        theirs = CodeObject(workspace.compile("llc-scratch", module, "obj"))
     checks = {
         "assembly": lambda: check_assembly(workspace, compiler, module, ours),
         "descriptors": lambda: check_descriptors(ours, theirs, case.mcpu),

@@ -34,7 +34,8 @@ constexpr const char* names_of_properties[] = {"frame_size",    "makes_calls", "
                                                "spare_scalars", "spill_lanes", "first_lane_register", "outgoing_size"};
 constexpr const char* names_of_relocations[] = {"", "rel32_low", "rel32_high", "got32_low", "got32_high"};
 
-constexpr mir::AtomicPromise promises_of_atomics[] = {
+constexpr mir::AccessPromise promises_of_accesses[] = {
+    {"amdgpu.noclobber", mir::MemoryOperand::unclobbered},
     {"amdgpu.no.fine.grained.memory", mir::MemoryOperand::not_fine_grained},
     {"amdgpu.no.remote.memory", mir::MemoryOperand::not_remote},
     {"amdgpu.ignore.denormal.mode", mir::MemoryOperand::any_denormal_mode},
@@ -60,7 +61,7 @@ Subtarget::Subtarget(const Chip& chip, unsigned wave_size) : chip(chip), wave_si
   modifier_fields = fields_of_modifiers;
   property_names = names_of_properties;
   relocation_names = names_of_relocations;
-  atomic_promises = promises_of_atomics;
+  access_promises = promises_of_accesses;
   fence_tags = tags_of_fences;
   kernel_argument_space = space::constant;
   stack_space = space::scratch;

@@ -229,7 +229,7 @@ OperandList Translator::import_by_target(const llvm::CallBase& call) {
       llvm::all_of(call.args(), is_plain) && (!has_result || is_plain(&call))) {
     Shape data = shape(has_result ? &call : call.getArgOperand(0));
     IntrinsicCall parts{name_of(call), {}, has_result, data.element_bits};
-    for (const llvm::Use& argument : llvm::reverse(call.args()))
+    for (const llvm::Use& argument : call.args())
       if (argument->getType()->isPointerTy())
         parts.memory = record_of(translation_of(argument).provenance, call);
     parts.memory.flags &= ~MemoryOperand::offset_known;

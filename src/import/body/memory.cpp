@@ -63,11 +63,9 @@ AtomicOperation operation_of(llvm::AtomicRMWInst::BinOp operation) {
   refuse("atomicrmw " + From::getOperationName(operation) + " is not supported");
 }
 
-// What the metadata of a read-modify-write promises about its memory.
-uint16_t atomic_promises(const llvm::Instruction& instruction, const Target& target) {
+// Whether the metadata of a flat access rule out the stack.
+uint16_t stack_promise(const llvm::Instruction& instruction, const Target& target) {
   uint16_t flags = 0;
-  for (const AtomicPromise& promise : target.atomic_promises)
-    flags |= instruction.hasMetadata(promise.metadata) ? promise.flag : 0;
   if (const llvm::MDNode* excluded = instruction.getMetadata(llvm::LLVMContext::MD_noalias_addrspace)) {
     for (unsigned index = 0; index + 1 < excluded->getNumOperands(); index += 2) {
       auto bound = [&](unsigned which) {
@@ -202,6 +200,8 @@ MemoryOperand Translator::record_of(const Provenance& provenance, const llvm::In
   if (user.hasMetadataOtherThanDebugLoc()) {
     if (user.hasMetadata(llvm::LLVMContext::MD_nontemporal))
       memory.flags |= MemoryOperand::non_temporal;
+    for (auto [kind, flag] : tables_.access_promises)
+      memory.flags |= user.hasMetadata(kind) ? flag : 0;
     memory.alias_scopes = alias_scope_bits(user.getMetadata(llvm::LLVMContext::MD_alias_scope), true);
     memory.no_alias_scopes = alias_scope_bits(user.getMetadata(llvm::LLVMContext::MD_noalias), false);
   }
@@ -348,7 +348,7 @@ Translator::Place Translator::place_of_update(const llvm::Instruction& instructi
   check_atomic_access(place.memory, shape.bits());
   place.memory.size = shape.bits() / 8;
   place.memory.flags |= MemoryOperand::load | MemoryOperand::store;
-  place.memory.flags |= atomic_promises(instruction, *function_.target);
+  place.memory.flags |= stack_promise(instruction, *function_.target);
   return place;
 }
 

@@ -45,6 +45,9 @@ Translator::Translator(TranslationTables& tables, const llvm::Function& source, 
   tables.blocks.clear();
   tables.phi_sources.clear();
   tables.part_memory.Reset();
+  if (tables.access_promises.empty())
+    for (const AccessPromise& promise : function.target->access_promises)
+      tables.access_promises.emplace_back(source.getContext().getMDKindID(promise.metadata), promise.flag);
   if (function.target->contracts_everywhere)
     function_float_flags_ |= allow_contraction;
 }

@@ -31,6 +31,7 @@ struct TranslationTables {
   llvm::DenseMap<const llvm::Value*, Translation> values;
   llvm::DenseMap<const llvm::BasicBlock*, mir::BlockId> blocks;
   llvm::DenseMap<unsigned, mir::Op> target_intrinsics;
+  llvm::SmallVector<std::pair<unsigned, uint16_t>, 4> access_promises; // the target's, by kind of metadata
   std::vector<std::pair<mir::Instruction*, mir::Operand>> phi_sources; // in the order of each block's predecessors
   llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 1 << 16> part_memory;
 };

@@ -51,6 +51,11 @@ Operand Simplifier::without_constant(const Operand& operand, uint64_t& constant,
   return definition->is(Op::join) ? extension_without_constant(*definition, constant) : operand;
 }
 
+// Either extension is right, and neighbouring addresses share their base only if they use the same.
+Operand Simplifier::extend_non_negative(const Operand& word) {
+  return word.is_value() && is_sign_extended_.grown_to(word.value()) != 0 ? sign_extend(word) : zero_extend(word);
+}
+
 // A constant comes out of an extension if adding it didn't wrap.
 Operand Simplifier::extension_without_constant(const Instruction& extension, uint64_t& constant) {
   const Operand& word = extension.source(0);
@@ -68,7 +73,7 @@ Operand Simplifier::extension_without_constant(const Instruction& extension, uin
   const Instruction* sum =
       match_constant(index, Op::add) ? match_constant(index, Op::add) : match_constant(index, Op::or_);
   if (!sum)
-    return extension.result();
+    return extension.has(no_signed_wrap) ? extend_non_negative(word) : extension.result();
 
   const Operand& rest = sum->source(0);
   const Operand& term = sum->source(1);
@@ -82,7 +87,7 @@ Operand Simplifier::extension_without_constant(const Instruction& extension, uin
   if (!scaling && sum->is(Op::add) && sum->has(no_signed_wrap) && extension.has(no_signed_wrap) &&
       term.signed_constant() < 0) {
     constant = term.signed_constant();
-    return zero_extend(rest);
+    return extend_non_negative(rest);
   }
   return extension.result();
 }

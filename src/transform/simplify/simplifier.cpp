@@ -50,22 +50,6 @@ void canonicalize(Op opcode, uint16_t traits, std::span<Operand> sources, int32_
   }
 }
 
-// The importer leaves many unused parts of vectors behind.
-Table<ValueId, uint32_t> count_live_uses(const Function& function, const Table<ValueId, uint64_t>& demanded) {
-  Table<ValueId, uint32_t> counts(function.values.size());
-  for (const Block& block : function.blocks) {
-    for (InstructionId id : block.instructions) {
-      const Instruction& user = function[id];
-      if (user.definition_count == 1 && demanded[user.result().value()] == 0)
-        continue;
-      for (const Operand& source : user.sources())
-        if (source.is_value())
-          ++counts[source.value()];
-    }
-  }
-  return counts;
-}
-
 bool is_access(const Instruction& instruction) {
   return instruction.opcode >= Op::load && instruction.opcode <= Op::compare_exchange && instruction.memory;
 }
@@ -75,9 +59,27 @@ bool is_access(const Instruction& instruction) {
 Simplifier::Simplifier(Function& function, Lowering* lowering)
     : Builder(function), known(function), lowering_(lowering), dominators_(function),
       replacements_(function.values.size()), demanded_(analysis::demanded_bits(function)),
-      uses_(count_live_uses(function, demanded_)), available_(llvm::NextPowerOf2(2 * function.values.size() + 64)) {}
+      uses_(function.values.size()), is_sign_extended_(function.values.size()),
+      available_(llvm::NextPowerOf2(2 * function.values.size() + 64)) {}
+
+// Dead instructions don't count: the importer leaves many unused parts of vectors behind.
+void Simplifier::survey() {
+  for (const Block& each : function.blocks) {
+    for (InstructionId id : each.instructions) {
+      const Instruction& user = function[id];
+      if (user.definition_count == 1 && demanded_[user.result().value()] == 0)
+        continue;
+      for (const Operand& source : user.sources())
+        if (source.is_value())
+          ++uses_[source.value()];
+      if (user.is(Op::ashr) && user.source(0).is_value() && user.source(1).is_constant(31))
+        is_sign_extended_[user.source(0).value()] = 1;
+    }
+  }
+}
 
 void Simplifier::run() {
+  survey();
   for (BlockId id : function.block_ids())
     for (InstructionId instruction : rebuild(id))
       visit(instruction);

@@ -37,6 +37,7 @@ private:
   using Expression = mir::Expression;
 
   // simplifier.cpp
+  void survey();
   void visit(mir::InstructionId id);
   void visit_phi(mir::InstructionId id);
   void visit_computation(mir::InstructionId id);
@@ -76,6 +77,7 @@ private:
   Operand divide_signed(Operand dividend, int64_t divisor);
 
   // offsets.cpp
+  Operand extend_non_negative(const Operand& word);
   Operand with_offset_last(const Operand& address);
   Operand without_constant(const Operand& operand, uint64_t& constant, unsigned depth);
   Operand extension_without_constant(const mir::Instruction& extension, uint64_t& constant);
@@ -85,6 +87,7 @@ private:
   Table<mir::ValueId, Operand> replacements_;
   Table<mir::ValueId, uint64_t> demanded_;
   Table<mir::ValueId, uint32_t> uses_;
+  Table<mir::ValueId, uint8_t> is_sign_extended_; // somewhere in the function
   std::vector<Available> available_;
 };
 

@@ -191,7 +191,8 @@ private:
     Op opcode = expression_.opcode;
     if (type_ == Type::f64)
       refuse(llvm::Twine("the hardware has no ") + builder_.function.target->describe(opcode).name +
-             " in double precision: link the device library");
+                 " in double precision: link the device library",
+             builder_.line);
     Type result_type = std::exchange(type_, Type::f32);
     bool is_rough = has(mir::approximate) || result_type == Type::f16;
     minds_denormals_ &= result_type == Type::f32;

@@ -164,7 +164,9 @@ ImageControl parse_image_name(const Chip& chip, const IntrinsicCall& call, llvm:
   constexpr llvm::StringLiteral dimensions[] = {"1d",      "2d",      "3d",     "cube",
                                                 "1darray", "2darray", "2dmsaa", "2darraymsaa"};
   auto [operation, dimension] = name.rsplit('.');
-  llvm::SmallString<32> spelling(operation == "image.getresinfo" ? "image.get.resinfo" : operation);
+  llvm::SmallString<32> spelling(operation);
+  if (operation.consume_front("image.get"))
+    spelling.assign({"image.get.", operation});
   std::ranges::replace(spelling, '.', '_');
   std::optional<Opcode> opcode = find_opcode(spelling.str());
   const llvm::StringLiteral* found = llvm::find(dimensions, dimension);
@@ -172,7 +174,8 @@ ImageControl parse_image_name(const Chip& chip, const IntrinsicCall& call, llvm:
     refuse_call(call, "yet");
   if (!has_opcode(chip, *opcode))
     refuse_call(call, "on " + llvm::Twine(chip.name));
-  if (call.element_bits != 16 && call.element_bits != 32)
+  // Some chips write more registers for a gather of halves than it fills.
+  if (call.element_bits != 32 && (call.element_bits != 16 || info(*opcode).has(flag::gather)))
     refuse_call(call, "at this type");
   return {.opcode = static_cast<uint32_t>(*opcode),
           .dimension = static_cast<uint32_t>(found - dimensions),

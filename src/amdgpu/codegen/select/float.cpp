@@ -329,6 +329,15 @@ void Selector::set_f32_denormals(bool keeps, Words& saved_mode) {
     emitter_.scalar(s_setreg_imm32_b32, {i32(mode)}, f32_denormal_field);
 }
 
+// For a divisor whose significand is all ones, Newton's method stops at a power of two, one unit short of the rounded
+// reciprocal (Markstein). Both are told by their low words: no other divisor with that low word has a reciprocal that
+// ends in 32 zeros.
+mir::Operand Selector::round_up_hardest_reciprocal(Value divisor_low, Value inverse_low) {
+  Emitted is_all_ones = emitter_.vector(v_sub_nc_u32, {divisor_low, i32(-2)});
+  is_all_ones.instruction->modifiers = Modifiers{.clamp = 1}.word();
+  return binary(Op::umax, false, inverse_low, is_all_ones.result.low).low;
+}
+
 // Correctly rounded, by Newton's method on operands that v_div_scale has brought into a safe range. The residuals may
 // be denormal, so they must not be flushed.
 Words Selector::divide(Generic instruction) {
@@ -352,6 +361,8 @@ Words Selector::divide(Generic instruction) {
     set_f32_denormals(true, saved_mode);
   for (int step = 0; step < (is_wide ? 2 : 1); ++step)
     inverse = fma(fma(denominator.negated(), inverse, one), inverse, inverse);
+  if (is_wide)
+    inverse.low = round_up_hardest_reciprocal(denominator.low, inverse.low);
   Source quotient = emitter_.vector(is_wide ? v_mul_f64 : v_mul_f32, {numerator, inverse});
   if (!is_wide)
     quotient = fma(fma(denominator.negated(), quotient, numerator), inverse, quotient);

@@ -41,16 +41,19 @@ int32_t immediate_part(int64_t offset, OffsetRange range) {
   return static_cast<int32_t>(range.contains(offset) ? offset : offset & range.max);
 }
 
+// LDS takes any alignment, but slowly. Two elements of the size that an access is aligned to go at full speed.
+bool is_faster_as_pair(const MemoryOperand& memory) {
+  uint64_t alignment = memory.alignment.value();
+  return memory.address_space == space::local && alignment >= 4 && alignment < std::min(memory.size, 16U);
+}
+
 // How many of the bytes that are left the next access takes.
 unsigned next_size(const Chip& chip, const MemoryOperand& rest) {
   unsigned size = std::min(rest.size, 16U);
   uint64_t alignment = rest.alignment.value();
   if (rest.address_space == space::scratch && !chip.has_architected_flat_scratch)
     return std::min(size, 4U);
-  if (rest.address_space != space::local || alignment >= 16)
-    return size;
-  // LDS takes two elements of the size that it is aligned to.
-  return alignment < 4 ? std::min(size, 4U) : std::min<unsigned>(std::bit_floor(size), 2 * alignment);
+  return is_faster_as_pair(rest) ? std::min<unsigned>(std::bit_floor(size), 2 * alignment) : size;
 }
 
 } // namespace
@@ -175,7 +178,7 @@ void Selector::transfer(Place place, const MemoryOperand& memory, OperandList& l
     part.size = next_size(chip_, part);
     std::span<Value> words(list.data() + first, llvm::divideCeil(part.size, 4));
     place.offset = start + position;
-    if (memory.address_space == space::local && part.size > 4 && part.size > part.alignment.value()) {
+    if (is_faster_as_pair(part)) {
       transfer_pair(place, part.size / 2, part, words);
     } else {
       Opcode opcode = accesses_for(chip_, memory.address_space).find(is_store, part.size);

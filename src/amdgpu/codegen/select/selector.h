@@ -64,6 +64,7 @@ private:
   Words select_multiply_add(Generic instruction);
   Words select_conversion(Generic instruction);
   Words select_packed(Generic instruction);
+  Value round_up_hardest_reciprocal(Value divisor_low, Value inverse_low);
   Words divide(Generic instruction);
   Source float_source(const Value& operand) const;
   Source packed_constant(const Value& constant);
