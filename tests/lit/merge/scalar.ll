@@ -147,14 +147,26 @@ define amdgpu_kernel void @small_hole(ptr addrspace(1) %out, ptr addrspace(4) %p
   ret void
 }
 
+; CHECK-LABEL: @largest_hole(
+; CHECK: s_load_b128 {{.*}}kernel_arguments
+; CHECK: s_load_b256 {{.*}}argument:1
+; LAUNCH: largest_hole 1 words => [0, 4, 0, 0]
+define amdgpu_kernel void @largest_hole(ptr addrspace(1) %out, ptr addrspace(4) %p) {
+  %a = load i32, ptr addrspace(4) %p, align 32
+  %b.at = getelementptr inbounds i8, ptr addrspace(4) %p, i64 16
+  %b = load i32, ptr addrspace(4) %b.at
+  call void @report(ptr addrspace(1) %out, i32 %a, i32 %b, i32 0, i32 0)
+  ret void
+}
+
 ; CHECK-LABEL: @hole_just_too_large(
 ; CHECK: s_load_b128 {{.*}}kernel_arguments
 ; CHECK-COUNT-2: s_load_b32 {{.*}}argument:1
-; LAUNCH: hole_just_too_large 1 words => [1, 5, 0, 0]
+; LAUNCH: hole_just_too_large 1 words => [1, 6, 0, 0]
 define amdgpu_kernel void @hole_just_too_large(ptr addrspace(1) %out, ptr addrspace(4) %p) {
   %a.at = getelementptr inbounds i8, ptr addrspace(4) %p, i64 4
   %a = load i32, ptr addrspace(4) %a.at
-  %b.at = getelementptr inbounds i8, ptr addrspace(4) %p, i64 20
+  %b.at = getelementptr inbounds i8, ptr addrspace(4) %p, i64 24
   %b = load i32, ptr addrspace(4) %b.at
   call void @report(ptr addrspace(1) %out, i32 %a, i32 %b, i32 0, i32 0)
   ret void
@@ -246,9 +258,10 @@ define amdgpu_kernel void @different_policy(ptr addrspace(1) %out, ptr addrspace
   ret void
 }
 
+; Only the vector unit can do these.
 ; CHECK-LABEL: @misaligned(
 ; CHECK: s_load_b128 {{.*}}kernel_arguments
-; CHECK-COUNT-2: global_load_b32
+; CHECK: global_load_b64
 ; LAUNCH: misaligned 1 bytes => [0x05040302, 0x09080706, 0, 0]
 define amdgpu_kernel void @misaligned(ptr addrspace(1) %out, ptr addrspace(4) %p) {
   %a.at = getelementptr inbounds i8, ptr addrspace(4) %p, i64 2

@@ -1,4 +1,5 @@
-; Bytes and halves merge into halves and words where those are aligned. Every access through %p is listed.
+; Bytes and halves merge into halves and words: in global memory anywhere, and elsewhere if those are aligned.
+; Every global load is listed.
 ; RUN: %python %S/../Inputs/each_chip.py %s --after select --check-not '{{global_.*argument:1}}'
 target triple = "amdgcn-amd-amdhsa"
 
@@ -74,8 +75,8 @@ define amdgpu_kernel void @load_four_halves(ptr addrspace(1) %out, ptr addrspace
 }
 
 ; CHECK-LABEL: @load_misaligned(
-; CHECK-COUNT-2: global_load_u8 {{.*}}argument:1
-; CHECK-COUNT-2: global_load_u16 {{.*}}argument:1
+; CHECK: global_load_u16 {{.*}}argument:1
+; CHECK: global_load_b32 {{.*}}argument:1
 ; LAUNCH: load_misaligned 1 bytes => [1, 2, 0x0706, 0x0908]
 define amdgpu_kernel void @load_misaligned(ptr addrspace(1) %out, ptr addrspace(1) %in) {
   %t = call i32 @llvm.amdgcn.workitem.id.x()
@@ -88,6 +89,29 @@ define amdgpu_kernel void @load_misaligned(ptr addrspace(1) %out, ptr addrspace(
   %c = load i16, ptr addrspace(1) %c.at, align 2
   %d.at = getelementptr inbounds i8, ptr addrspace(1) %p, i64 8
   %d = load i16, ptr addrspace(1) %d.at, align 2
+  %wide.a = zext i8 %a to i32
+  %wide.b = zext i8 %b to i32
+  %wide.c = zext i16 %c to i32
+  %wide.d = zext i16 %d to i32
+  call void @report(ptr addrspace(1) %out, i32 %wide.a, i32 %wide.b, i32 %wide.c, i32 %wide.d)
+  ret void
+}
+
+; CHECK-LABEL: @flat_load_misaligned(
+; CHECK-COUNT-2: flat_load_u8
+; CHECK-COUNT-2: flat_load_u16
+; LAUNCH: flat_load_misaligned 1 bytes => [1, 2, 0x0706, 0x0908]
+define amdgpu_kernel void @flat_load_misaligned(ptr addrspace(1) %out, ptr %in) {
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %p = getelementptr i32, ptr %in, i32 %t
+  %a.at = getelementptr inbounds i8, ptr %p, i64 1
+  %a = load i8, ptr %a.at, align 1
+  %b.at = getelementptr inbounds i8, ptr %p, i64 2
+  %b = load i8, ptr %b.at, align 1
+  %c.at = getelementptr inbounds i8, ptr %p, i64 6
+  %c = load i16, ptr %c.at, align 2
+  %d.at = getelementptr inbounds i8, ptr %p, i64 8
+  %d = load i16, ptr %d.at, align 2
   %wide.a = zext i8 %a to i32
   %wide.b = zext i8 %b to i32
   %wide.c = zext i16 %c to i32
@@ -177,13 +201,25 @@ define amdgpu_kernel void @store_with_hole(ptr addrspace(1) %out) {
 }
 
 ; CHECK-LABEL: @store_misaligned(
-; CHECK-COUNT-2: global_store_b16
+; CHECK: global_store_b32
 ; LAUNCH: store_misaligned 1 => [0x10000, 2]
 define amdgpu_kernel void @store_misaligned(ptr addrspace(1) %out) {
   %at1 = getelementptr inbounds i8, ptr addrspace(1) %out, i64 2
   store i16 1, ptr addrspace(1) %at1, align 2
   %at2 = getelementptr inbounds i8, ptr addrspace(1) %out, i64 4
   store i16 2, ptr addrspace(1) %at2, align 2
+  ret void
+}
+
+; CHECK-LABEL: @flat_store_misaligned(
+; CHECK-COUNT-2: flat_store_b16
+; LAUNCH: flat_store_misaligned 1 => [0x10000, 2]
+define amdgpu_kernel void @flat_store_misaligned(ptr addrspace(1) %out) {
+  %flat = addrspacecast ptr addrspace(1) %out to ptr
+  %at1 = getelementptr inbounds i8, ptr %flat, i64 2
+  store i16 1, ptr %at1, align 2
+  %at2 = getelementptr inbounds i8, ptr %flat, i64 4
+  store i16 2, ptr %at2, align 2
   ret void
 }
 

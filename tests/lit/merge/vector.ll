@@ -2,10 +2,10 @@
 ; and the lines that begin with a kind's name are for that kind alone. Every access through %p is listed.
 ; DEFINE: %{each_chip} = %python %S/../Inputs/each_chip.py %t.ll
 ; DEFINE: %{listed} = --after select --check-not '{{_(load|store)_.*=argument:0}}'
-; RUN: sed 's/SPACE/1/g; s/KIND/global/; s/^; global://' %s > %t.ll && %{each_chip} %{listed}
-; RUN: sed 's/SPACE/0/g; s/KIND/flat/; s/^; flat://' %s > %t.ll && %{each_chip} %{listed}
+; RUN: sed 's/SPACE/1/g; s/KIND/global/; s/^; global://' %s > %t.ll && %{each_chip} %{listed} --prefix CHECK,ANYWHERE
+; RUN: sed 's/SPACE/0/g; s/KIND/flat/; s/^; flat://' %s > %t.ll && %{each_chip} %{listed} --prefix CHECK,ALIGNED
 ; RUN: sed 's/SPACE/5/g; s/KIND/scratch/; s/^; scratch://' %s > %t.ll
-; RUN: %{each_chip} %{listed} --chips gfx942,gfx1100,gfx1201
+; RUN: %{each_chip} %{listed} --prefix CHECK,ALIGNED --chips gfx942,gfx1100,gfx1201
 
 ; Where scratch is a swizzled buffer, no access may be wider than a word.
 ; RUN: %{each_chip} --after select --prefix SWIZZLED --chips gfx900,gfx90a,gfx1030
@@ -326,11 +326,12 @@ define internal void @same_policy(ptr addrspace(SPACE) %p, ptr addrspace(SPACE) 
   ret void
 }
 
+; Only global accesses merge at any alignment.
 ; CHECK-LABEL: @misaligned(
-; CHECK: KIND_load_b32 {{.*}}argument:0
-; CHECK: KIND_load_b32 {{.*}}argument:0
-; CHECK: KIND_store_b32 {{.*}}argument:0
-; CHECK: KIND_store_b32 {{.*}}argument:0
+; ANYWHERE: KIND_load_b64 {{.*}}argument:0
+; ANYWHERE: KIND_store_b64 {{.*}}argument:0
+; ALIGNED-COUNT-2: KIND_load_b32 {{.*}}argument:0
+; ALIGNED-COUNT-2: KIND_store_b32 {{.*}}argument:0
 ; LAUNCH: run 1 i32:17 i32:0 => [0, 1, 2, 3, 4, 1, 2, 7]
 define internal void @misaligned(ptr addrspace(SPACE) %p, ptr addrspace(SPACE) %other) {
   %a.at = getelementptr inbounds i8, ptr addrspace(SPACE) %p, i32 2

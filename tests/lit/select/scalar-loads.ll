@@ -180,6 +180,16 @@ define amdgpu_kernel void @promised_invariant(ptr addrspace(1) %out, ptr addrspa
   ret void
 }
 
+; CHECK-LABEL: @promised_unclobbered(
+; CHECK: s_load_b32 {{.*}}argument:1
+define amdgpu_kernel void @promised_unclobbered(ptr addrspace(1) %out, ptr addrspace(1) %in) {
+  store i32 1, ptr addrspace(1) %out
+  %word = load i32, ptr addrspace(1) %in, align 4, !amdgpu.noclobber !{}
+  %at2 = getelementptr inbounds i8, ptr addrspace(1) %out, i64 400
+  store i32 %word, ptr addrspace(1) %at2
+  ret void
+}
+
 ; CHECK-LABEL: @constant_space(
 ; CHECK: s_load_b32 {{.*}}argument:1
 define amdgpu_kernel void @constant_space(ptr addrspace(1) %out, ptr addrspace(4) %in) {
