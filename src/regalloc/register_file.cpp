@@ -116,8 +116,9 @@ unsigned RegisterFile::find_base(llvm::ArrayRef<Span> lanes, unsigned alignment,
   if (llvm::any_of(lanes, [&](const Span& lane) { return liveness_.has_call_within(lane.start, lane.end); }))
     if (unsigned base = search(rules_.allocatable & rules_.preserved); base != no_register)
       return base;
+  // Saving a register costs two memory accesses on every call, so any other comes first.
   if (RegisterSet unused_costly = rules_.costly - used; !unused_costly.empty())
-    if (unsigned base = search(window - unused_costly); base != no_register)
+    if (unsigned base = search(rules_.allocatable - unused_costly); base != no_register)
       return base;
   return search(window);
 }

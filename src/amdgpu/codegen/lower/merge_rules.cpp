@@ -13,6 +13,7 @@ namespace {
 enum AccessKind : uint8_t {
   unmerged,
   scalar_access,
+  global_access,
   vector_access,
   local_access,
   swizzled_access,
@@ -45,7 +46,9 @@ public:
       return {};
     if (memory.address_space == space::scratch && !subtarget_.chip.has_architected_flat_scratch)
       return {swizzled_access};
-    return {is_scalar ? scalar_access : memory.address_space == space::local ? local_access : vector_access};
+    if (memory.address_space == space::global || memory.address_space == space::constant)
+      return {is_scalar ? scalar_access : global_access};
+    return {memory.address_space == space::local ? local_access : vector_access};
   }
 
   // Selection adds values of its own, so some registers are held back.
@@ -65,7 +68,8 @@ public:
     uint64_t alignment = merged.alignment.value();
     switch (merged.kind) {
     // Scalar loads may skip a little: no hole that small can be unmapped.
-    case scalar_access: return merged.size <= 64 && gap <= 8;
+    case scalar_access: return merged.size <= 64 && gap <= 12;
+    case global_access: return merged.size <= 16 && gap == 0;
     case vector_access: return merged.size <= 16 && gap == 0 && alignment >= std::min(merged.size, 4U);
     case local_access: return merged.size <= 16 && gap == 0 && alignment >= std::bit_ceil(merged.size);
     case buffer_access: return merged.size <= 16 && gap == 0;
