@@ -13,7 +13,13 @@ ROOT = Path(__file__).resolve().parents[2]
 CACHE = Path.home() / ".cache/lanec"
 TRIPLE = "amdgcn-amd-amdhsa"
 CHIPS = ["gfx1100", "gfx942"]
-COMPILERS = {"lanec": "", "llc": "-O2", "llc-O1": "-O1", "llc-O0": "-O0", "llc-scratch": "-disable-promote-alloca-to-lds"}
+COMPILERS = {
+    "lanec": "",
+    "llc": "-O2",
+    "llc-O1": "-O1",
+    "llc-O0": "-O0",
+    "llc-scratch": "-disable-promote-alloca-to-lds",
+}
 LANEC_TIMEOUT_SECONDS = 60
 OTHER_TIMEOUT_SECONDS = 600
 

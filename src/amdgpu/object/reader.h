@@ -46,7 +46,7 @@ struct CodeObject {
   };
 
   uint32_t elf_flags = 0; // they name the chip
-  unsigned version = 0; // of the code object format
+  unsigned version = 0;   // of the code object format
   std::vector<Segment> segments;
   std::vector<Symbol> symbols; // those that are defined
   std::vector<Relocation> relocations;
