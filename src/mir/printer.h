@@ -3,9 +3,7 @@
 
 #include "mir/function.h"
 
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
+#include <llvm/Support/raw_ostream.h>
 
 namespace lanec::mir {
 
