@@ -19,6 +19,6 @@ function(lanec_start_quickly program)
   target_sources(${program} PRIVATE ${PROJECT_SOURCE_DIR}/tools/short_lived_heap.cpp)
   if(ZLIB_ARCHIVE AND ZSTD_ARCHIVE)
     set_target_properties(${program} PROPERTIES LANEC_STATIC ON)
-    target_link_options(${program} PRIVATE -static)
+    target_link_options(${program} PRIVATE -static -Wno-unused-command-line-argument) # -no-pie is implied
   endif()
 endfunction()

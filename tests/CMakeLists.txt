@@ -49,7 +49,8 @@ function(lanec_execution_test name)
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 lanec_execution_test(c_programs)
-lanec_execution_test(each_operation --sample 0.05)
+# Under the sanitizers the simulator is some 25 times slower.
+lanec_execution_test(each_operation --sample $<IF:$<BOOL:${LANEC_SANITIZE}>,0.005,0.05>)
 lanec_execution_test(fuzz --count 60)
 
 # Comparisons with llc: a sample of the hazards and of the memory model's matrix.
