@@ -56,6 +56,12 @@ float dx9_factor(float factor, float other) {
   return factor == 0 || other == 0 ? 0.0F : factor;
 }
 
+// Unlike std::sqrt it never sets errno, so that lane loops vectorize.
+template <typename T>
+T square_root(T value) {
+  return __builtin_elementwise_sqrt(value);
+}
+
 // The angle is in turns. Reducing it first makes the zeros exact.
 double sine(double turns) {
   double reduced = turns == 0 ? turns : turns - __builtin_roundeven(turns);
@@ -109,8 +115,8 @@ void add_for_every_width(LaneTable::Section row) {
   row("frexp_mant", [](T a) { return T(normalize(a).mantissa); });
   row(sizeof(T) == 2 ? "frexp_exp_i16" : "frexp_exp_i32", [](T a) { return Exponent(normalize(a).exponent); });
   row("rcp rcp_iflag", [](T a) { return approximate(a, [](auto v) { return 1 / v; }); });
-  row("sqrt", [](T a) { return approximate(a, [](auto v) { return std::sqrt(v); }); });
-  row("rsq", [](T a) { return approximate(a, [](double v) { return 1 / std::sqrt(v); }); });
+  row("sqrt", [](T a) { return approximate(a, [](auto v) { return square_root(v); }); });
+  row("rsq", [](T a) { return approximate(a, [](double v) { return 1 / square_root(v); }); });
 }
 
 template <typename T>
