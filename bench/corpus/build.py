@@ -21,11 +21,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+sys.path[:0] = [str(Path(__file__).resolve().parents[2] / folder) for folder in ("tests", "tests/triton")]
+
+from configurations import CONFIGURATIONS
+from harness.targets import MAIN_CHIPS, Target
+
 HERE = Path(__file__).resolve().parent
+TRITON_SUITE = HERE.parents[1] / "tests/triton"
 CLANG = "clang-22"
+ASSEMBLER = "llvm-as-22"
 DISASSEMBLER = "llvm-dis-22"
 DEVICE_LIBS = "rocm-device-libs=6.4.3"
-WAVE_SIZES = {"gfx900": 64, "gfx90a": 64, "gfx942": 64, "gfx1030": 32, "gfx1100": 32, "gfx1201": 32}
+TRITON = "triton=3.6.0=cuda129py313h246eb7c_1"
+TRITON_NEEDS = ["python=3.13", "numpy<2.4", "zstd"]
 COMMON_FLAGS = "-O3 -w -c -emit-llvm -mllvm -amdgpu-internalize-symbols"
 LANGUAGE_FLAGS = {
     "cl": "-x cl -cl-std=CL1.2 --target=amdgcn-amd-amdhsa -mcpu={mcpu}",
@@ -81,6 +89,20 @@ def find_device_libs(downloads: Path) -> tuple[Path, str]:
         folder = Path(named).resolve()
         return folder, digest(*(path.read_bytes().hex() for path in matching_files(folder, "*.bc")))
     return fetch_device_libs(downloads), DEVICE_LIBS
+
+
+def find_triton_python(downloads: Path) -> Path:
+    """A Python that can import Triton. Its CUDA dependencies are left out, since they only serve to launch kernels."""
+    if named := os.environ.get("LANEC_TRITON_PYTHON"):
+        return Path(named)
+    prefix = downloads / "-".join(TRITON.split("=")[:2])
+    if not any(prefix.glob("conda-meta/triton-*.json")):
+        if not shutil.which("micromamba"):
+            raise BuildError("install micromamba, or set LANEC_TRITON_PYTHON to a Python that has Triton 3.6")
+        shutil.rmtree(prefix, ignore_errors=True)
+        run("micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", *TRITON_NEEDS)
+        run("micromamba", "install", "-qy", "--no-deps", "-p", prefix, "-c", "conda-forge", TRITON)
+    return prefix / "bin/python"
 
 
 def fetch_sources(suite: Json, downloads: Path) -> Path:
@@ -163,9 +185,14 @@ def undefined_functions(bitcode: Path) -> list[str]:
     return re.findall(r"^declare [^@]*@(?!llvm\.)([^(]+)", run(DISASSEMBLER, bitcode, "-o", "-"), re.M)
 
 
+def is_current(bitcode: Path, key: str) -> bool:
+    stamp = bitcode.with_suffix(".stamp")
+    return bitcode.exists() and stamp.exists() and stamp.read_text() == key
+
+
 @dataclass(frozen=True)
 class Compiler:
-    mcpu: str
+    target: Target
     device_libs: Path
     device_libs_key: str
     version: str
@@ -176,13 +203,15 @@ class Compiler:
             folder / f"{module.name}.{suffix}" for suffix in (language, "bc", "stamp", "partial")
         )
         flags = [
-            flag.format(mcpu=self.mcpu, wave=WAVE_SIZES[self.mcpu], corpus=HERE)
+            flag.format(mcpu=self.target.chip, wave=self.target.wave_size, corpus=HERE)
             for flag in shlex.split(f"{COMMON_FLAGS} {LANGUAGE_FLAGS[language]} {module.flags}")
         ]
+        if "wave64" in self.target.modes:
+            flags.append("-mwavefrontsize64")
         headers = [Path(flag).read_text() for flag in flags if flag.startswith(str(HERE))]
         portable_flags = (flag.removeprefix(str(HERE)) for flag in flags)
         key = digest(self.version, self.device_libs_key, module.source, *headers, *portable_flags)
-        if bitcode.exists() and stamp.exists() and stamp.read_text() == key:
+        if is_current(bitcode, key):
             return
         bitcode.unlink(missing_ok=True)
         source.write_text(module.source)
@@ -198,17 +227,41 @@ class Compiler:
         partial.rename(bitcode)
 
 
+def is_wanted(suite: Json, name: str, target: Target, quick: bool) -> bool:
+    skipped = [names for targets, names in suite.get("skip", {}).items() if re.fullmatch(targets, target.corpus_name)]
+    if any(re.fullmatch(names, name) for names in skipped):
+        return False
+    return not quick or re.fullmatch(suite["quick"], name) is not None
+
+
+def build_triton_suite(suite: Json, target: Target, out: Path, folder: Path, quick: bool) -> None:
+    """One run of Triton makes all the modules that are out of date, since it is slow to start."""
+    sources = [(TRITON_SUITE / name).read_text() for name in ("kernels.py", "emit_ir.py")]
+    keys = {
+        configuration.name: digest(TRITON, *sources, repr(configuration))
+        for configuration in CONFIGURATIONS
+        if re.fullmatch(configuration.chips, target.chip) and is_wanted(suite, configuration.name, target, quick)
+    }
+    if stale := [name for name, key in keys.items() if not is_current(folder / f"{name}.bc", key)]:
+        python = find_triton_python(out / "downloads")
+        run(python, TRITON_SUITE / "emit_ir.py", target.chip, str(target.wave_size), folder, *stale)
+    for name in stale:
+        run(ASSEMBLER, "-o", folder / f"{name}.bc", stdin=(folder / f"{name}.ll").read_text())
+        (folder / f"{name}.stamp").write_text(keys[name])
+    print(f"{folder}: {len(keys)} modules", flush=True)
+
+
 def build_suite(suite: Json, compiler: Compiler, out: Path, quick: bool, jobs: int) -> int:
     """Build one suite and return how many of its modules failed."""
-    skipped = suite.get("skip", {}).get(compiler.mcpu, "")
+    folder = out / compiler.target.corpus_name / suite["name"]
+    folder.mkdir(parents=True, exist_ok=True)
+    if suite.get("language") == "triton":
+        build_triton_suite(suite, compiler.target, out, folder, quick)
+        return 0
     root = fetch_sources(suite, out / "downloads") / suite["root"]
-    modules = [m for m in suite_modules(suite, root) if not re.fullmatch(skipped, m.name)]
+    modules = [m for m in suite_modules(suite, root) if is_wanted(suite, m.name, compiler.target, quick)]
     if len({m.name for m in modules}) != len(modules):
         raise BuildError(f"{suite['name']}: two modules share a name")
-    if quick:
-        modules = [m for m in modules if re.fullmatch(suite["quick"], m.name)]
-    folder = out / compiler.mcpu / suite["name"]
-    folder.mkdir(parents=True, exist_ok=True)
 
     def fails(module: Module) -> bool:
         try:
@@ -226,7 +279,8 @@ def build_suite(suite: Json, compiler: Compiler, out: Path, quick: bool, jobs: i
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--mcpu", choices=WAVE_SIZES, action="append", help="default: gfx1100 and gfx942")
+    parser.add_argument("--mcpu", action="append", metavar="CHIP[+wave64]", help="default: gfx1100 and gfx942")
+    parser.add_argument("--all", dest="mcpu", action="store_const", const=MAIN_CHIPS, help="the twelve main chips")
     parser.add_argument("--out", type=Path, default=Path.home() / ".cache/amdgpu-corpus", metavar="DIR")
     parser.add_argument("--suites", type=Path, default=HERE / "suites.json", metavar="FILE", help="the suite list")
     parser.add_argument("--only", action="append", metavar="SUITE", help="build only this suite (repeatable)")
@@ -243,7 +297,7 @@ def main() -> int:
     try:
         device_libs, device_libs_key = find_device_libs(out / "downloads")
         for mcpu in args.mcpu or ["gfx1100", "gfx942"]:
-            compiler = Compiler(mcpu, device_libs, device_libs_key, run(CLANG, "--version"))
+            compiler = Compiler(Target.parse(mcpu), device_libs, device_libs_key, run(CLANG, "--version"))
             failures += sum(build_suite(suites[name], compiler, out, args.quick, args.jobs) for name in names)
     except BuildError as error:
         print(f"error: {error}", file=sys.stderr)
