@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness.code_object import CodeObject
+from harness.targets import Target
 from harness.tools import Workspace
 
 MEMORY_INSTRUCTION = re.compile(
@@ -28,21 +29,28 @@ class RegisterFile:
         return min(waves, self.scalar_registers // max(1, sgprs)) if self.scalar_registers else waves
 
 
+# The first row that matches counts. RDNA's figures are for wave32.
 REGISTER_FILES = {
-    "gfx900": RegisterFile(10, 256, 4, 800),
-    "gfx90a": RegisterFile(8, 512, 8, 800),
-    "gfx942": RegisterFile(8, 512, 8, 800),
-    "gfx1030": RegisterFile(16, 1024, 16),
-    "gfx1100": RegisterFile(16, 1536, 24),
-    "gfx1201": RegisterFile(16, 1536, 24),
+    "gfx90a|gfx942|gfx950|gfx9-4-generic": RegisterFile(8, 512, 8, 800),
+    "gfx9.*": RegisterFile(10, 256, 4, 800),
+    "gfx101.|gfx10-1-generic": RegisterFile(20, 1024, 8),
+    "gfx110[01]|gfx1151|gfx12.*": RegisterFile(16, 1536, 24),
+    "gfx1.*": RegisterFile(16, 1024, 16),
 }
 
 Figures = dict[str, int]
 
 
+def register_file(target: Target) -> RegisterFile:
+    file = next(file for chips, file in REGISTER_FILES.items() if re.fullmatch(chips, target.chip))
+    if "wave64" in target.modes:
+        return RegisterFile(file.max_waves, file.vector_registers // 2, file.granule // 2)
+    return file
+
+
 def mnemonics_by_function(workspace: Workspace, path: Path, code_object: CodeObject) -> dict[str, list[str]]:
     """Each function's instructions, without the padding that follows it."""
-    listing = workspace.run("llvm-objdump-22", "-d", f"--mcpu={workspace.mcpu}", path.name)
+    listing = workspace.run("llvm-objdump-22", "-d", *workspace.target.flags, path.name)
     functions: dict[str, list[str]] = {}
     current: list[str] = []
     end = 0
@@ -71,6 +79,6 @@ def measure_code(workspace: Workspace, path: Path) -> dict[str, Figures]:
             "vgprs": vgprs,
             "sgprs": sgprs,
             "scratch_bytes": kernel[".private_segment_fixed_size"],
-            "occupancy": REGISTER_FILES[workspace.mcpu].occupancy(vgprs, sgprs),
+            "occupancy": register_file(workspace.target).occupancy(vgprs, sgprs),
         }
     return figures

@@ -1,8 +1,8 @@
 #!/usr/bin/python3
 """Compare lanec with llc-22 -O2 on the corpus: compile time, peak memory and the code itself.
 
-Both write a relocatable object from the same bitcode, on one thread, verifying their input. Times are the CPU time of
-the whole process. Timed runs are never parallel; -j applies to --counts-only.
+Both write a relocatable object from the same bitcode, on one thread, verifying their input. Both get Triton's own flags
+for its suite. Times are the CPU time of the whole process. Timed runs are never parallel; -j applies to --counts-only.
 """
 
 import argparse
@@ -52,7 +52,7 @@ def measure_module(options: Options, case: Case) -> Json:
     """Every figure is a pair: {"lanec": ..., "llc": ...}."""
     record: Json = {"mcpu": case.mcpu, "suite": case.subject.parent.name, "name": case.name}
     compilers = {"lanec": options.compiler, "llc": "llc"}
-    with runner.open_workspace(options, case.name, case.mcpu) as workspace:
+    with runner.open_workspace(options, case.name, case.mcpu, case.module_flags) as workspace:
         try:
             ours, theirs = (
                 measure_code(workspace, workspace.compile(compilers[s], case.subject, "obj")) for s in SIDES
@@ -139,7 +139,7 @@ def build_corpus(options: Options) -> None:
 
 def make_parser() -> argparse.ArgumentParser:
     parser = runner.make_parser(__doc__)
-    corpus.add_options(parser, ["darktable-buffers", "clpeak", "pyopencl"])
+    corpus.add_options(parser, ["darktable-buffers", "clpeak", "pyopencl", "hashcat", "rocprim", "triton"])
     add = parser.add_argument
     add("--build-corpus", action="store_true", help="build the modules that are missing first")
     add("--counts-only", action="store_true", help="time nothing, and list the worst functions")

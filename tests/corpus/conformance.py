@@ -101,7 +101,7 @@ def function_relocations(code_object):
 
 def check_assembly(workspace, compiler, module, ours):
     assembly = workspace.compile(compiler, module, "asm")
-    target = [f"-triple={TRIPLE}", f"-mcpu={workspace.mcpu}"]
+    target = [f"-triple={TRIPLE}", *workspace.target.flags]
     workspace.run("llvm-mc-22", *target, "-filetype=obj", assembly.name, "-o", "assembled.o")
     theirs = CodeObject(workspace.folder / "assembled.o")
     require_equal(sorted(ours.functions), sorted(theirs.functions), "functions", "llvm-mc")

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from harness.runner import Case, Options
+from harness.targets import Target
 from harness.tools import ROOT
 
 SUITES = {suite["name"]: suite for suite in json.loads((ROOT / "bench/corpus/suites.json").read_text())}
@@ -26,12 +27,12 @@ def cases(options: Options) -> Iterator[Case]:
     """A case for each module on each chip. Its subject is the bitcode file, whose folder is named for the suite."""
     for mcpu in options.mcpu:
         for suite in options.suite or options.default_suites:
-            folder = options.corpus.resolve() / mcpu / suite
+            folder = options.corpus.resolve() / Target.parse(mcpu).corpus_name / suite
             if not folder.is_dir():
                 sys.exit(f"{folder} is missing; run bench/corpus/build.py --mcpu {mcpu} --only {suite}")
             for module in sorted(folder.glob("*.bc")):
                 if not options.quick or re.fullmatch(SUITES[suite]["quick"], module.stem):
-                    yield Case(module.stem, mcpu, module)
+                    yield Case(module.stem, mcpu, module, SUITES[suite].get("code_generator_flags", ()))
 
 
 def suite_option(case: Case) -> list[str]:

@@ -37,6 +37,7 @@ class Case:
     name: str
     mcpu: str
     subject: Any
+    module_flags: Sequence[str] = ()
 
 
 Check = Callable[[Options, Workspace, Case], Iterable[Result]]
@@ -47,7 +48,7 @@ def make_parser(description: str | None) -> argparse.ArgumentParser:
     add = parser.add_argument
     add("filter", nargs="?", default="", help="MODULE[/PART]: regular expressions that the names must contain")
     add("--bin", action="append", type=Path, metavar="DIR", help="where lanec and lanec-run are (repeatable)")
-    add("--mcpu", action="append", metavar="CHIP", help=f"repeatable; default: {' and '.join(CHIPS)}")
+    add("--mcpu", action="append", metavar="CHIP[+MODE]", help=f"repeatable; default: {' and '.join(CHIPS)}")
     add("--flags", default="", help="more flags for lanec, as in --flags='--verify -O0'")
     add("--keep", type=Path, metavar="DIR", help="keep each case's files there, with its commands in commands.sh")
     add("-j", dest="jobs", type=int, default=os.cpu_count(), metavar="N", help="parallel jobs")
@@ -70,15 +71,15 @@ def wants_part(options: Options, part: str) -> bool:
 
 
 @contextlib.contextmanager
-def open_workspace(options: Options, name: str, mcpu: str) -> Iterator[Workspace]:
+def open_workspace(options: Options, name: str, mcpu: str, module_flags: Sequence[str] = ()) -> Iterator[Workspace]:
     if options.keep:
         folder = options.keep.resolve() / mcpu / name
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "commands.sh").unlink(missing_ok=True)
-        yield Workspace(folder, options.programs, mcpu, keep=True)
+        yield Workspace(folder, options.programs, mcpu, keep=True, module_flags=module_flags)
     else:
         with tempfile.TemporaryDirectory(prefix="lanec-") as scratch:
-            yield Workspace(Path(scratch), options.programs, mcpu, keep=False)
+            yield Workspace(Path(scratch), options.programs, mcpu, keep=False, module_flags=module_flags)
 
 
 def attempt(name: str, action: Callable[[], object]) -> Result:
@@ -109,7 +110,7 @@ def reproducer(options: Options, mcpu: str, name: str, more: Sequence[str]) -> s
 
 
 def run_case(check: Check, options: Options, case: Case) -> list[Result]:
-    with open_workspace(options, case.name, case.mcpu) as workspace:
+    with open_workspace(options, case.name, case.mcpu, case.module_flags) as workspace:
         try:
             return list(check(options, workspace, case))
         except Failure as failure:

@@ -9,16 +9,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from harness.targets import Target
+
 ROOT = Path(__file__).resolve().parents[2]
 CACHE = Path.home() / ".cache/lanec"
 TRIPLE = "amdgcn-amd-amdhsa"
 CHIPS = ["gfx1100", "gfx942"]
 COMPILERS = {
-    "lanec": "",
-    "llc": "-O2",
-    "llc-O1": "-O1",
-    "llc-O0": "-O0",
-    "llc-scratch": "-disable-promote-alloca-to-lds",
+    "lanec": [],
+    "llc": [],
+    "llc-O1": ["-O1"],
+    "llc-O0": ["-O0"],
+    "llc-scratch": ["-disable-promote-alloca-to-lds"],
 }
 LANEC_TIMEOUT_SECONDS = 60
 OTHER_TIMEOUT_SECONDS = 600
@@ -58,6 +60,12 @@ def fingerprint(program: str) -> bytes:
     return f"{program} {status.st_size} {status.st_mtime_ns}".encode()
 
 
+def with_one_level(flags: Sequence[str]) -> list[str]:
+    """The flags with only the last of their optimization levels."""
+    levels = [flag for flag in flags if flag.startswith("-O")]
+    return [*levels[-1:], *(flag for flag in flags if flag not in levels)]
+
+
 @dataclass(frozen=True)
 class Programs:
     """Where lanec's programs are, and the flags to add to each run of the compiler."""
@@ -83,6 +91,11 @@ class Workspace:
     programs: Programs
     mcpu: str
     keep: bool
+    module_flags: Sequence[str] = ()  # What the modules' front end asks of any code generator.
+
+    @property
+    def target(self) -> Target:
+        return Target.parse(self.mcpu)
 
     def log(self, *words: str) -> None:
         if self.keep:
@@ -110,10 +123,11 @@ class Workspace:
         return path
 
     def compile_command(self, compiler: str, module: Path, filetype: str, output: Word) -> list[Word]:
-        common: list[Word] = [f"-mcpu={self.mcpu}", f"-filetype={filetype}", module, "-o", output]
+        common: list[Word] = [*self.target.flags, f"-filetype={filetype}", module, "-o", output]
         if compiler == "lanec":
-            return [self.programs.find("lanec"), *self.programs.lanec_flags, *common]
-        return ["llc-22", COMPILERS[compiler], *common]
+            flags = with_one_level([*self.module_flags, *self.programs.lanec_flags])
+            return [self.programs.find("lanec"), *flags, *common]
+        return ["llc-22", *with_one_level(["-O2", *self.module_flags, *COMPILERS[compiler]]), *common]
 
     def compile(self, compiler: str, module: Path, filetype: str = "hsaco") -> Path:
         """Compile a module to an `asm`, `obj` or `hsaco` file. llc's results come from the cache."""
@@ -121,7 +135,7 @@ class Workspace:
         if compiler == "lanec":
             self.run(*self.compile_command(compiler, module, filetype, output.name))
             return output
-        options = f"{compiler} {self.mcpu} {filetype}".encode()
+        options = " ".join([compiler, self.mcpu, filetype, *self.module_flags]).encode()
         cached = cached_path("llc", fingerprint("llc-22"), options, module.read_bytes())
         if cached.exists():
             shutil.copyfile(cached, output)

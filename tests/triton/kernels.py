@@ -1,7 +1,8 @@
 """The Triton suite's kernels. Matrices are row-major unless a kernel says otherwise."""
 
-import triton
 import triton.language as tl
+
+import triton
 
 
 @triton.jit

@@ -1,0 +1,72 @@
+#!/usr/bin/python3
+"""Run the Triton suite on the simulator, and compare with NumPy.
+
+A result must be what some number within the arithmetic's error bound rounds to. problems.py derives the bounds.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+import problems
+from formats import FORMATS
+from harness import corpus, runner
+from harness.code_object import CodeObject
+from harness.runner import PASSED, Result
+from harness.simulator import Buffer, Launch, by_value, simulate
+from harness.tools import Failure
+
+UNWRITTEN_BYTE = b"\xff"
+
+
+def make_argument(value, element):
+    if isinstance(value, problems.Output):
+        size = len(element.encode(value.expected))
+        return Buffer(bytes(size) if value.starts_at_zero else UNWRITTEN_BYTE * size)
+    return Buffer(element.encode(value)) if isinstance(value, np.ndarray) else by_value(element.encode(value))
+
+
+def compare(output, element, data):
+    actual = element.decode(data).reshape(output.expected.shape)
+    low, high = element.round(output.expected - output.bound), element.round(output.expected + output.bound)
+    wrong = np.argwhere(~((low <= actual) & (actual <= high)))
+    if wrong.size:
+        at = tuple(wrong[0])
+        raise Failure(f"{len(wrong)} of {actual.size} are wrong; {at} is {actual[at]}, not in [{low[at]}, {high[at]}]")
+
+
+def check(options, workspace, case):
+    described = json.loads(case.subject.with_suffix(".json").read_text())
+    kernel, workgroup = described["kernel"], described["workgroup_size"]
+    code_object = workspace.compile(options.compiler, case.subject)
+    module = problems.Module(described, options.seed)
+    problem = getattr(problems, kernel)(module)
+    elements = [FORMATS[name] for name in module.types if name != "null"]
+    arguments = [make_argument(*pair) for pair in zip(problem.arguments, elements, strict=True)]
+    grid = [problem.workgroups[0] * workgroup, *problem.workgroups[1:]]
+    local = [workgroup] + [1] * (len(grid) - 1)
+    launch = Launch(kernel, grid, local, [*arguments, "null", "null"], dynamic_lds=described["dynamic_lds_bytes"])
+    for position, data in simulate(workspace, code_object, launch).items():
+        if isinstance(problem.arguments[position], problems.Output):
+            compare(problem.arguments[position], elements[position], data)
+        elif data != arguments[position].data:
+            raise Failure(f"argument {position}, an input, was changed")
+    scratch = CodeObject(code_object).kernels[kernel][".private_segment_fixed_size"]
+    yield Result(case.name, "passed with spills", f"{scratch} bytes") if scratch else Result(case.name, PASSED)
+
+
+def main():
+    parser = runner.make_parser(__doc__)
+    corpus.add_options(parser, ["triton"])
+    parser.add_argument("--seed", type=int, default=0, metavar="N")
+    options = runner.parse_options(parser)
+    counts = runner.run_cases(options, corpus.cases(options), check, lambda _: [f"--seed={options.seed}"])
+    return runner.exit_status(counts)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
