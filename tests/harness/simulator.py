@@ -31,6 +31,7 @@ class Launch:
     local_size: Sequence[int]
     arguments: Sequence[Argument]
     global_offset: Sequence[int] = ()
+    dynamic_lds: int = 0
 
 
 def simulate(workspace: Workspace, code_object: Path, launch: Launch) -> dict[int, bytes]:
@@ -43,6 +44,8 @@ def simulate(workspace: Workspace, code_object: Path, launch: Launch) -> dict[in
     ]:
         if sizes:
             words += [option, ",".join(map(str, sizes))]
+    if launch.dynamic_lds:
+        words += ["--dynamic-lds", str(launch.dynamic_lds)]
     files = {}
     for index, argument in enumerate(launch.arguments):
         if isinstance(argument, str):
