@@ -19,6 +19,10 @@ struct Behaviour {
   bool has_signed_scratch_offsets = false;
   bool has_stride_scale = false;
   bool float_atomic_add_flushes = false; // in global memory, single-precision denormals are lost
+  bool has_fnuz_bytes = false;           // fp8 and bf8 have a bias one higher than OCP's, no infinity and no -0
+  bool matrix_unit_flushes = false;      // products of 16-bit floats lose their denormals
+  bool negates_double_matrices = false;  // an f64 MFMA takes `blgp` as signs
+  bool repeats_matrix_factors = false;   // each sixteen lanes hold all of a WMMA's factors
 };
 
 inline const Behaviour& behaviour_of(const Chip& chip) {
@@ -26,16 +30,24 @@ inline const Behaviour& behaviour_of(const Chip& chip) {
                            .flat_counts_in_order = false,
                            .permutes_whole_wave = true,
                            .float_atomic_add_flushes = true};
-  constexpr Behaviour gfx942{
-      .short_forms_clear_high_half = true, .flat_counts_in_order = false, .permutes_whole_wave = true};
+  constexpr Behaviour gfx90a{.short_forms_clear_high_half = true,
+                             .flat_counts_in_order = false,
+                             .permutes_whole_wave = true,
+                             .float_atomic_add_flushes = true,
+                             .matrix_unit_flushes = true};
+  constexpr Behaviour gfx942{.short_forms_clear_high_half = true,
+                             .flat_counts_in_order = false,
+                             .permutes_whole_wave = true,
+                             .has_fnuz_bytes = true,
+                             .negates_double_matrices = true};
   constexpr Behaviour gfx10{.resource_layout = ResourceLayout::gfx10};
-  constexpr Behaviour gfx11{.resource_layout = ResourceLayout::gfx11};
+  constexpr Behaviour gfx11{.resource_layout = ResourceLayout::gfx11, .repeats_matrix_factors = true};
   constexpr Behaviour gfx12{.resource_layout = ResourceLayout::gfx11,
                             .has_ieee_mode = false,
                             .permutes_whole_wave = true,
                             .has_signed_scratch_offsets = true,
                             .has_stride_scale = true};
-  static constexpr std::array<Behaviour, family_count> families{gfx9, gfx9, gfx942, gfx10, gfx11, gfx12};
+  static constexpr std::array<Behaviour, family_count> families{gfx9, gfx90a, gfx942, gfx10, gfx11, gfx12};
   return families[unsigned(chip.family)];
 }
 

@@ -138,7 +138,7 @@ public:
   void set(Wave& wave, uint32_t value) const {
     uint32_t merged = (whole(wave) & ~(mask_ << shift_)) | (value & mask_) << shift_;
     if (id_ == mode)
-      wave.set_mode(merged);
+      wave.mode.bits = merged;
     else if (id_ == flat_scratch_low || id_ == flat_scratch_high)
       wave.flat_scratch()[id_ - flat_scratch_low] = merged;
     else
@@ -167,7 +167,7 @@ private:
 
 StepPointer set_mode_field(const Translation& from, unsigned shift) {
   return make_step([shift, value = from.instruction.immediate & 15U](Wave& wave) {
-    wave.set_mode((wave.mode.bits & ~(15U << shift)) | value << shift);
+    wave.mode.bits = (wave.mode.bits & ~(15U << shift)) | value << shift;
   });
 }
 

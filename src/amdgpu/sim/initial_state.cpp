@@ -129,7 +129,7 @@ void Wave::start(unsigned index_in_group) {
     uint64_t base = scratch_backing + scratch_wave_offset;
     std::memcpy(flat_scratch(), &base, sizeof base);
   }
-  set_mode(initial_mode(dispatch));
+  mode.bits = initial_mode(dispatch);
 
   // Firmware that preloads arguments skips the code that would load them.
   pc = dispatch.image_base + dispatch.kernel.entry() + (dispatch.field(field::kernarg_preload_length) ? 256 : 0);

@@ -76,6 +76,8 @@ StepPointer translate_scalar_alu(const Translation& from);
 StepPointer translate_control(const Translation& from);
 StepPointer translate_vector_alu(const Translation& from);
 StepPointer translate_dual(const Translation& x, const Translation& y);
+StepPointer translate_matrix(const Translation& from);
+StepPointer translate_scaled_conversion(const Translation& from);
 StepPointer translate_cross_lane(const Translation& from);
 StepPointer translate_scalar_memory(const Translation& from);
 StepPointer translate_lds(const Translation& from);

@@ -36,6 +36,8 @@ unsigned issue_cycles(const Chip& chip, unsigned wave_size, const Instruction& i
   const OpcodeInfo& row = info(instruction.opcode);
   if (is_scalar_alu(row.format) || row.format == Format::smem)
     return 1;
+  if (row.has(flag::matrix))
+    return std::max(16U, 2 * definition_dwords(chip, wave_size, instruction, 0));
   unsigned simd_width = chip.supports_wave_size(32) ? 32 : 16;
   return wave_size / simd_width * (is_vector_alu(row.format) ? slowdown(chip, row) : 1);
 }

@@ -24,12 +24,6 @@ void Wave::end() {
   group.release_barrier_if_complete();
 }
 
-void Wave::set_mode(uint32_t bits) {
-  if (bits & Mode::fp16_overflow)
-    fault("the simulator has no FP16_OVFL mode");
-  mode.bits = bits;
-}
-
 uint32_t* Wave::flat_scratch() {
   bool is_addressable = dispatch.chip.addressable_sgprs <= reg::flat_scratch.code;
   return is_addressable ? &scalars[reg::flat_scratch.code] : hidden_flat_scratch.data();

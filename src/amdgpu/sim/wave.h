@@ -45,6 +45,8 @@ struct Mode {
   unsigned rounding(unsigned width) const { return bits >> (round_shift + (width == 32 ? 0 : 2)) & 3; }
   unsigned denormals(unsigned width) const { return bits >> (denorm_shift + (width == 32 ? 0 : 2)) & 3; }
   bool flushes_sources(unsigned width) const { return (denormals(width) & 1) == 0; }
+  // FP16_OVFL: a result of 16 or 8 bits that overflows becomes the largest finite number.
+  bool saturates() const { return (bits & fp16_overflow) != 0; }
   bool flushes_results(unsigned width) const { return (denormals(width) & 2) == 0; }
 };
 
@@ -114,7 +116,6 @@ struct Wave {
   uint32_t& m0() { return scalars[reg::m0.code]; }
   bool scc() const { return scalars[scc_slot] != 0; }
   void set_scc(bool value) { scalars[scc_slot] = value; }
-  void set_mode(uint32_t bits);
   // From gfx10 on these are no SGPRs, and only s_setreg reaches them.
   uint32_t* flat_scratch();
 

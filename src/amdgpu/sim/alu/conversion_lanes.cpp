@@ -1,5 +1,6 @@
 // Conversions between types, and packing.
 #include "amdgpu/sim/alu/lane_function.h"
+#include "amdgpu/sim/alu/small_floats.h"
 
 namespace lanec::amdgpu::sim {
 namespace {
@@ -73,12 +74,53 @@ void add_packing(LaneTable::Section row, const std::string& type) {
       [](Half a, Half b) { return pack_halves(to_normalized<T>(a), to_normalized<T>(b)); });
 }
 
+template <typename T>
+u16 shift_and_pack(i32 low, i32 high, u32 count) {
+  return uint8_t(saturate<T>(shift_right(low, count))) | uint8_t(saturate<T>(shift_right(high, count))) << 8;
+}
+
 void add_byte_packing(LaneTable::Section row) {
   row("sat_pk_u8_i16", [](i32 a) { return u16(saturate<uint8_t>(i16(a)) | saturate<uint8_t>(a >> 16) << 8); });
+  row("ashr_pk_i8_i32", [](i32 a, i32 b, u32 count) { return shift_and_pack<int8_t>(a, b, count); });
+  row("ashr_pk_u8_i32", [](i32 a, i32 b, u32 count) { return shift_and_pack<uint8_t>(a, b, count); });
   row("cvt_pk_u8_f32", [](float a, u32 byte, u32 others) {
     u32 converted = to_integer<uint8_t>(__builtin_roundevenf(a));
     return (others & ~shift_left(0xffU, byte * 8)) | shift_left(converted, byte * 8);
   });
+}
+
+// With FP16_OVFL a byte saturates even if the value is infinite, and a 16-bit float only if it is not.
+u32 narrow(const SmallFloat& format, float value, LaneContext context, std::optional<u32> random = {}) {
+  return format.encode(value, context.saturates && (format.width() == 8 || !is_infinite(value)), random);
+}
+
+template <const SmallFloat& format>
+void add_16_bit_float(LaneTable::Section row, const std::string& type) {
+  row("cvt_pk_" + type + "_f32",
+      [](float a, float b, LaneContext x) { return pack_halves(narrow(format, a, x), narrow(format, b, x)); });
+  row("cvt_sr_" + type + "_f32", [](float a, u32 random, LaneContext x) { return u16(narrow(format, a, x, random)); });
+}
+
+template <const SmallFloat& format>
+void add_8_bit_float(LaneTable::Section row, const std::string& type) {
+  row("cvt_f32_" + type, [](u32 a) { return format.decode(a); });
+  row("cvt_pk_f32_" + type,
+      [](u16 a) { return to_bits(format.decode(a)) | u64(to_bits(format.decode(a >> 8))) << 32; });
+  row("cvt_pk_" + type + "_f32",
+      [](float a, float b, LaneContext x) { return u16(narrow(format, a, x) | narrow(format, b, x) << 8); });
+  row("cvt_sr_" + type + "_f32", [](float a, u32 random, LaneContext x) { return narrow(format, a, x, random); });
+}
+
+void add_small_floats(LaneTable& table) {
+  LaneTable::Section row = table.section();
+  row("cvt_f32_bf16", [](u16 a) { return from_bfloat(a); });
+  row("prng_b32", [](u32 a) { return next_random(a); });
+  add_16_bit_float<small_float::f16>(row, "f16");
+  add_16_bit_float<small_float::bf16>(row, "bf16");
+  add_8_bit_float<small_float::fp8>(row, "fp8");
+  add_8_bit_float<small_float::bf8>(row, "bf8");
+  add_8_bit_float<small_float::fp8_fnuz>(table.section("_fnuz"), "fp8");
+  add_8_bit_float<small_float::bf8_fnuz>(table.section("_fnuz"), "bf8");
 }
 
 } // namespace
@@ -86,6 +128,7 @@ void add_byte_packing(LaneTable::Section row) {
 void add_conversions(LaneTable& table) {
   for (auto add_rows : {add_between_floats, add_to_floats, add_to_integers, add_byte_packing})
     add_rows(table.section());
+  add_small_floats(table);
   add_packing<i16>(table.section(), "i");
   add_packing<u16>(table.section(), "u");
 }

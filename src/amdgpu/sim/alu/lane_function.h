@@ -19,7 +19,8 @@ inline constexpr unsigned lanes_per_block = 32;
 // An optional last parameter.
 struct LaneContext {
   unsigned lane;
-  bool clamps; // an integer result saturates
+  bool clamps;    // an integer result saturates
+  bool saturates; // a small float does
   NanRule nan_rule;
   u32 variant; // tells apart instructions that share a lambda
 };
@@ -101,7 +102,8 @@ template <typename T>
 [[gnu::always_inline]] inline T read_lane(const LaneInputs& inputs, size_t source, size_t block, size_t offset) {
   size_t lane = block + offset;
   if constexpr (std::is_same_v<T, LaneContext>)
-    return {unsigned(lane), inputs.context.clamps, inputs.context.nan_rule, inputs.context.variant};
+    return {unsigned(lane), inputs.context.clamps, inputs.context.saturates, inputs.context.nan_rule,
+            inputs.context.variant};
   else if constexpr (std::is_same_v<T, Flag>)
     return {(u32(inputs.flags >> block) & lane_bits[offset]) != 0};
   else if constexpr (sizeof(T) == 8)

@@ -16,8 +16,8 @@ struct Outcome {
   LaneMask flags;
 };
 
-// Round to nearest, denormals kept.
-constexpr uint32_t float_mode_mask = 0xff;
+// Round to nearest, denormals kept, and overflows infinite.
+constexpr uint32_t float_mode_mask = 0xff | Mode::fp16_overflow;
 constexpr uint32_t plain_float_mode = 0xf0;
 
 // The lane count is a constant, which lets the compiler unroll and vectorize every pass.
@@ -31,7 +31,7 @@ public:
     std::array<Rows, max_lane_sources> copies;
     LaneInputs inputs;
     inputs.lane_count = operation.is_scalar ? lanes_per_block : lanes;
-    inputs.context = {0, operation.clamps, nan_rule(operation, wave.mode), function.variant};
+    inputs.context = {0, operation.clamps, wave.mode.saturates(), nan_rule(operation, wave.mode), function.variant};
     for (unsigned index = 0; index < function.source_count; ++index) {
       const OperationSource& source = operation.sources[index];
       LaneType type = function.sources[index];
@@ -56,6 +56,8 @@ public:
     if (rounding != 0) [[unlikely]]
       std::fesetround(std::array{FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO}[rounding]);
     outcome.flags = function.loop(inputs, outcome.rows[0].data(), outcome.rows[1].data()) & outcome.active;
+    if (has_odd_mode && wave.mode.saturates() && function.result.is_float && function.result.width == 16)
+      saturate_halves(function, inputs, outcome.rows[0]);
     if (function.result.is_float && (has_odd_mode || operation.clamps))
       finish_floats(operation, wave.mode, outcome.rows);
     if (rounding != 0) [[unlikely]]
@@ -146,6 +148,18 @@ private:
     }
     if (type.is_float && mode.flushes_sources(type.width))
       change_floats(rows, type.width, [](auto value) { return flushed(value); });
+  }
+
+  // Rounding toward zero tells an overflow, which then gives the largest number, from a true infinity.
+  static void saturate_halves(const LaneFunction& function, const LaneInputs& inputs, Row& results) {
+    Rows truncated;
+    int rounding = std::fegetround();
+    std::fesetround(FE_TOWARDZERO);
+    function.loop(inputs, truncated[0].data(), truncated[1].data());
+    std::fesetround(rounding);
+    for (unsigned lane = 0; lane < lanes; ++lane)
+      if (is_infinite(from_bits<Half>(results[lane])))
+        results[lane] = truncated[0][lane];
   }
 
   // RDNA3 manual, 7.2.3.1.

@@ -11,6 +11,10 @@ BitField half_of_dword(bool high) {
   return {uint8_t(high ? 16 : 0), 16};
 }
 
+BitField byte_of_dword(unsigned number) {
+  return {uint8_t(number * 8), 8};
+}
+
 BitField selected_field(SdwaSelect select) {
   constexpr std::array<BitField, 8> fields{{{0, 8}, {8, 8}, {16, 8}, {24, 8}, {0, 16}, {16, 16}, {0, 32}, {0, 32}}};
   return fields[unsigned(select)];
@@ -85,13 +89,16 @@ private:
     bool is_mixed_single = is_mixed && !bit(modifiers_.op_sel_hi, index);
     OperationSource source = locate(index, is_mixed_single ? OperandType::f32 : from_.info.sources[index].type);
     source.negates = bit(modifiers_.neg, index);
-    source.takes_absolute = bit(modifiers_.abs, index);
+    source.takes_absolute =
+        bit(modifiers_.abs, index) || (from_.name.starts_with("v_dot4_f32") && bit(modifiers_.neg_hi, index));
     bool is_accumulator = from_.info.has(flag::tied) && index + 1 == from_.info.source_count;
     bool takes_high = is_accumulator ? writes_high_half() : bit(modifiers_.op_sel, index);
     if (is_sdwa() && index < 2) {
       SdwaControls controls = SdwaControls::unpack(instruction_.immediate);
       source.field = selected_field(controls.sources[index]);
       source.sign_extends = bit(controls.sign_extend, index);
+    } else if (from_.info.has(flag::from_fp8) && type.width == 32) {
+      source.field = byte_of_dword(bit(modifiers_.op_sel, 0) * 2 + bit(modifiers_.op_sel, 1));
     } else if (is_mixed && !is_mixed_single) {
       source.field = half_of_dword(takes_high);
       source.widens_half = true;
@@ -160,10 +167,13 @@ private:
 
   OperationResult vector_result(bool high) const {
     OperationResult result{.row = from_.result_row()};
-    if (is_sdwa()) {
+    if (is_sdwa() && !from_.info.has(flag::from_fp8)) {
       SdwaControls controls = SdwaControls::unpack(instruction_.immediate);
       result.field = selected_field(controls.destination);
       result.rest = controls.unused;
+    } else if (from_.name.starts_with("v_cvt_sr_") && function_.result.width != 16) {
+      result.field = byte_of_dword(modifiers_.op_sel >> 2);
+      result.rest = SdwaUnused::preserve;
     } else if (function_.result.width != 16) {
       result.row = from_.result_row() + high;
     } else if (computes_half_of_pair() || !clears_other_half()) {
@@ -197,6 +207,8 @@ const LaneFunction* find_function(const Translation& from) {
     return nullptr;
   if (!name.consume_front("pk_"))
     name.consume_front("s_");
+  if (behaviour_of(from.chip).has_fnuz_bytes && (name.contains("fp8") || name.contains("bf8")))
+    return LaneTable::find((name + "_fnuz").str());
   return LaneTable::find(name);
 }
 
