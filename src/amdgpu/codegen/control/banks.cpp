@@ -42,7 +42,8 @@ bool has_scalar_form(const mir::Function& function, const mir::Instruction& inst
   if (opcode >= Op::add && opcode <= Op::pack)
     return opcode != Op::reverse_bytes;
   return llvm::is_contained({Op::phi, Op::copy, Op::freeze, Op::fneg, Op::fabs, Op::address, Op::kernel_arguments,
-                             op(Pseudo::input), op(Pseudo::frame_base), op(Pseudo::aperture)},
+                             op(Pseudo::input), op(Pseudo::frame_base), op(Pseudo::frame_length),
+                             op(Pseudo::scalar_argument), op(Pseudo::aperture)},
                             opcode);
 }
 

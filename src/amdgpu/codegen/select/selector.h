@@ -127,6 +127,10 @@ private:
   void append_fixed(mir::OperandList& operands, const Words& value, mir::Register first);
   mir::OperandList in_return_address(const Words& address);
   Words frame_base();
+  void select_stack_top(Generic instruction);
+
+  // indexing.cpp
+  void select_indexing(Generic instruction);
 
   // intrinsics.cpp
   void select_intrinsic(Generic instruction);
@@ -150,6 +154,7 @@ private:
   Table<mir::BlockId, llvm::SmallVector<mir::InstructionId, 0>> machine_phis_;
   std::array<Words, input_count> inputs_;
   std::array<Value, 3> work_item_ids_;
+  std::array<Value, 32> scalar_arguments_; // by SGPR
   Words return_address_;
 };
 
