@@ -65,7 +65,7 @@ Allocation allocate(Function& function, const BankRules& rules) {
   Table<SlotId, SlotId> shared;
   if (function.slots.size() > first_slot) {
     store_at_definitions(liveness, assignment);
-    shared = share_slots(liveness, assignment, first_slot);
+    shared = share_slots(liveness, rules, assignment, first_slot);
     rename_slots(function, shared, first_instruction);
   }
   if (function.target->checks_allocation)

@@ -32,6 +32,7 @@ struct BankRules {
   llvm::function_ref<unsigned(unsigned)> round_up;
   // Makes instructions run on one edge only, where neither of its ends can take them.
   llvm::function_ref<void(mir::BlockId from, size_t successor, llvm::ArrayRef<mir::InstructionId>)> insert_on_edge;
+  bool shares_slots = true; // false where a call may return twice, and so revive what was dead
 
   unsigned alignment(unsigned size) const { return std::min(std::bit_ceil(size), largest_alignment); }
 };

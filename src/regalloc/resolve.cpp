@@ -190,7 +190,8 @@ void store_at_definitions(const Liveness& liveness, Assignment& assignment) {
   }
 }
 
-Table<SlotId, SlotId> share_slots(const Liveness& liveness, Assignment& assignment, size_t first) {
+Table<SlotId, SlotId> share_slots(const Liveness& liveness, const BankRules& rules, Assignment& assignment,
+                                  size_t first) {
   Function& function = liveness.function;
   Table<SlotId, SlotId> shared(function.slots.size());
   std::vector<std::tuple<Position, uint32_t, Position, SlotId>> lifetimes;
@@ -205,7 +206,7 @@ Table<SlotId, SlotId> share_slots(const Liveness& liveness, Assignment& assignme
   std::priority_queue<SlotId, std::vector<SlotId>, std::greater<>> free;
   size_t next = first;
   for (auto [start, value, end, slot] : lifetimes) {
-    for (; !busy.empty() && busy.top().first < start; busy.pop())
+    for (; rules.shares_slots && !busy.empty() && busy.top().first < start; busy.pop())
       free.push(busy.top().second);
     if (free.empty())
       free.emplace(next++);

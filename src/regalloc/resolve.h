@@ -12,7 +12,8 @@ void resolve_edges(const Liveness& liveness, const BankRules& rules, Assignment&
 void store_at_definitions(const Liveness& liveness, Assignment& assignment);
 
 // Lets values that are never alive together have one slot. Returns the new slot of each old one, from `first` on.
-Table<mir::SlotId, mir::SlotId> share_slots(const Liveness& liveness, Assignment& assignment, size_t first);
+Table<mir::SlotId, mir::SlotId> share_slots(const Liveness& liveness, const BankRules& rules, Assignment& assignment,
+                                            size_t first);
 
 // Puts the moves of each edge into the code.
 void insert_edge_code(const Liveness& liveness, const BankRules& rules, const Assignment& assignment);
