@@ -21,6 +21,9 @@ bool can_express_literal(const Instruction& instruction, unsigned index) {
   OperandType type = info(instruction.opcode).sources[index].type;
   if (is_16_bit(type) && instruction.literal > UINT16_MAX)
     return false;
+  // It can't parse lit() here.
+  if (instruction.opcode == Opcode::v_dot2acc_f32_f16 && looks_inline(instruction.literal, type))
+    return false;
   // It refuses neg and abs on the bits of a double, and ignores lit() under them.
   bool modified = ((instruction.modifiers.neg | instruction.modifiers.abs) >> index & 1) != 0;
   return !modified || (type != OperandType::f64 && !looks_inline(instruction.literal, type));
@@ -66,7 +69,7 @@ bool assembler_can_express(const Chip& chip, const Instruction& instruction) {
 bool has_op_sel_syntax(const Chip& chip, const Instruction& instruction) {
   if (instruction.opcode == Opcode::v_cndmask_b16 || !layout::is_wide(chip, instruction.opcode, instruction.encoding))
     return false;
-  return chip.assembly_names_halves || info(instruction.opcode).has(flag::op_sel | flag::from_fp8);
+  return chip.assembly_names_halves || info(instruction.opcode).has(flag::op_sel | flag::from_fp8 | flag::picks_parts);
 }
 
 bool looks_inline(uint32_t literal, OperandType type) {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <initializer_list>
 #include <span>
 #include <string_view>
 
@@ -11,6 +12,35 @@ namespace lanec::amdgpu {
 // Chips of one family share their encodings. These are the columns of the instruction table.
 enum class Family : uint8_t { gfx9, gfx90a, gfx942, gfx10, gfx11, gfx12 };
 inline constexpr unsigned family_count = 6;
+
+// Groups of instructions that only some chips of a family have.
+enum class Extension : uint8_t {
+  base,    // every chip has this
+  unknown, // and none this
+  mad_mix,
+  fma_mix,
+  vega20, // v_fmac_f32 and v_xnor_b32
+  dot,
+  cdna1, // the first matrix instructions, accumulating dot products, and float atomics
+  fp8,
+  xf32,
+  cdna4,
+  rdna1, // the unfused multiply-adds, which RDNA 2 dropped
+  rdna2,
+  rdna3_5, // scalar floating point
+};
+
+class Extensions {
+public:
+  constexpr Extensions(std::initializer_list<Extension> extensions = {}) {
+    for (Extension extension : extensions)
+      bits_ |= 1U << static_cast<unsigned>(extension);
+  }
+  constexpr bool contains(Extension extension) const { return (bits_ >> static_cast<unsigned>(extension) & 1) != 0; }
+
+private:
+  uint16_t bits_ = 1U << static_cast<unsigned>(Extension::base);
+};
 
 // The byte offsets that a memory instruction can hold, both ends included.
 struct OffsetRange {
@@ -31,6 +61,8 @@ struct Chip {
   std::string_view name;
   uint32_t elf_machine = 0; // the EF_AMDGPU_MACH part of e_flags
   Family family = Family::gfx9;
+  Extensions extensions;
+  uint8_t generic_version = 0; // not zero for a generic target, whose code runs on several chips
   uint8_t default_wave_size = 64;
 
   VectorFile wave32_vgprs;
@@ -65,6 +97,25 @@ struct Chip {
 
   bool supports_xnack = false;
   bool supports_sramecc = false;
+  bool supports_tgsplit = false;
+  // VGPRs and AGPRs are parts of one file, and memory and matrix instructions take either. Otherwise the AGPRs are a
+  // file as large again, which holds every matrix result, and is reached only from VGPRs and inline constants.
+  bool has_unified_vector_file = false;
+  bool has_index_mode = false; // s_set_gpr_idx_on; the other chips have v_movrels_b32 and v_movreld_b32
+  bool has_images = true;
+  bool has_64bit_dpp = false;                // with the control row_share alone
+  bool has_scalar_dpp_source = false;        // the second source of a DPP instruction need not be a VGPR
+  bool has_fast_doubles = false;             // at the rate of floats
+  bool has_wide_lds_loads = false;           // of three and four dwords, straight into LDS
+  bool has_returning_float_atomics = false;  // where it has float additions in memory at all
+  bool has_back_off_barrier = false;         // a wave at a barrier may still have accesses in flight
+  bool has_point_sample_shortcut = false;    // a sample may skip the sampler, and return among the loads
+  bool has_matrix_constant_bug = false;      // an MFMA's accumulator can't be a constant
+  bool has_short_fp8_conversion_bug = false; // conversions from fp8 and bf8 need SDWA even for the low byte or word
+  bool has_lds_misalignment_bug = false;     // across a workgroup processor, accesses over a dword need their alignment
+  bool has_branch_offset_bug = false;        // a branch may not go forward by 63 dwords
+  bool has_rdna1_hazards = false;            // docs/hazards.md lists them
+  bool has_transcendental_use_hazard = false;
   bool has_workgroup_processors = false;
   bool has_architected_flat_scratch = false;  // the hardware sets up the scratch base
   bool has_architected_workgroup_ids = false; // workgroup ids arrive in TTMP7 and TTMP9
@@ -94,6 +145,8 @@ struct Chip {
   bool has_store_counter = false;         // stores count apart from loads
   bool has_split_counters = false;        // s_wait_loadcnt and its kin replace s_waitcnt
 
+  constexpr bool has(Extension extension) const { return extensions.contains(extension); }
+  constexpr bool has_separate_agpr_file() const { return addressable_agprs != 0 && !has_unified_vector_file; }
   constexpr bool supports_wave_size(unsigned wave_size) const {
     return wave_size == 64 || (wave_size == 32 && wave32_vgprs.size != 0);
   }

@@ -39,7 +39,7 @@ private:
   int32_t get_signed(Field field) const { return llvm::SignExtend32(get(field), field.width); }
 
   bool select(Format format, unsigned number) {
-    std::optional<Opcode> opcode = find_opcode(chip_.family, format, number);
+    std::optional<Opcode> opcode = find_opcode(chip_, format, number);
     return opcode && select(*opcode);
   }
 
@@ -275,10 +275,18 @@ private:
       instruction_.modifiers.op_sel = get(vop3::op_sel);
     }
     instruction_.modifiers.omod = get(vop3::omod);
-    return wide_operands();
+    if (!wide_operands())
+      return false;
+    if (Modifiers& modifiers = instruction_.modifiers; row_->has(flag::truth_table)) {
+      instruction_.immediate = static_cast<int32_t>(modifiers.neg | modifiers.abs << 3 | modifiers.omod << 6);
+      modifiers.neg = modifiers.abs = modifiers.omod = 0;
+    }
+    return true;
   }
 
   bool packed_vector() {
+    if (get(vop3p::opcode) == mfma::scales_number)
+      return scaled_matrix();
     if (!select(Format::vop3p, get(vop3p::opcode)))
       return false;
     if (mfma::is_used(chip_, *row_))
@@ -295,14 +303,28 @@ private:
 
   bool matrix() {
     instruction_.encoding = Encoding::vop3;
-    bool result_in_agprs = get(mfma::result_in_agprs);
+    bool result_in_agprs = !chip_.has_unified_vector_file || get(mfma::result_in_agprs);
     set_definition(get(vop3::destination), result_in_agprs);
     for (unsigned index = 0; index < 2; ++index)
       set_wide_source(index, get(vop3::sources[index]), get(mfma::factor_in_agprs[index]));
     set_wide_source(2, get(vop3::sources[2]), result_in_agprs && !row_->has(flag::tied));
     instruction_.immediate =
-        MatrixControls{uint8_t(get(mfma::cbsz)), uint8_t(get(mfma::abid)), uint8_t(get(mfma::blgp))}.pack();
+        MatrixControls{uint8_t(get(mfma::cbsz)), uint8_t(mfma::has_formats(*row_) ? 0 : get(mfma::abid)),
+                       uint8_t(get(mfma::blgp))}
+            .pack();
     return true;
+  }
+
+  bool scaled_matrix() {
+    Words scales = std::exchange(words_, {.dwords = {words_.dwords[2], words_.dwords[3]}, .count = 4});
+    if (get(vop3p::prefix) != scales.get(vop3p::prefix) ||
+        !select(Format::vop3p, mfma::first_scaled_number + get(vop3p::opcode)))
+      return false;
+    set_wide_source(3, scales.get(vop3::sources[0]));
+    set_wide_source(4, scales.get(vop3::sources[1]));
+    instruction_.modifiers.op_sel = scales.get(vop3p::op_sel) & 3;
+    instruction_.modifiers.op_sel_hi = scales.get(vop3p::op_sel_hi);
+    return matrix();
   }
 
   bool dual() {
@@ -345,6 +367,8 @@ private:
     if (row_->source_count == 0)
       return true;
     set_source(0, get(Smem::base) << 1);
+    if (row_->has(flag::prefetch))
+      instruction_.modifiers.offset1 = get(Smem::destination);
     read_cache(fields.cache);
     bool has_offset = !fields.has_offset.exists() || get(fields.has_offset);
     if (has_offset)
@@ -372,7 +396,8 @@ private:
   bool flat_access(const Flat& fields) {
     words_.count = fields.dwords;
     unsigned segment = get(fields.segment);
-    if (segment >= std::size(Flat::segments) || get(fields.lds) || !select(Flat::segments[segment], get(fields.opcode)))
+    unsigned number = get(fields.opcode) | get(fields.lds) << fields.opcode.width;
+    if (segment >= std::size(Flat::segments) || !select(Flat::segments[segment], number))
       return false;
     unsigned saddr = get(fields.saddr);
     if (saddr != fields.no_saddr && saddr != Flat::no_registers)

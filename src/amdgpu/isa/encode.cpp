@@ -196,6 +196,11 @@ private:
     put(vop3::clamp, modifiers_.clamp);
     put(vop3::omod, modifiers_.omod);
     put(vop3::neg, modifiers_.neg);
+    if (row_.has(flag::truth_table)) {
+      put(vop3::neg, instruction_.immediate);
+      put(vop3::abs, instruction_.immediate >> 3);
+      put(vop3::omod, instruction_.immediate >> 6);
+    }
   }
 
   void start_packed() {
@@ -221,9 +226,22 @@ private:
     put(mfma::cbsz, controls.cbsz);
     put(mfma::abid, controls.abid);
     put(mfma::blgp, controls.blgp);
-    put(mfma::result_in_agprs, instruction_.definitions[0].is_agpr());
+    put(mfma::result_in_agprs, chip_.has_unified_vector_file && instruction_.definitions[0].is_agpr());
     for (unsigned index = 0; index < 2; ++index)
       put(mfma::factor_in_agprs[index], instruction_.sources[index].is_agpr());
+    if (row_.has(flag::scaled))
+      prepend_scales();
+  }
+
+  void prepend_scales() {
+    put(mfma::abid, 1);
+    words_ = {.dwords = {0, 0, words_.dwords[0], words_.dwords[1]}, .count = 4};
+    put(vop3p::prefix, of(chip_, vop3p::prefixes));
+    put(vop3p::opcode, mfma::scales_number);
+    put(vop3::sources[0], source(3));
+    put(vop3::sources[1], source(4));
+    put(vop3p::op_sel, modifiers_.op_sel);
+    put(vop3p::op_sel_hi, modifiers_.op_sel_hi);
   }
 
   void memory() {
@@ -251,7 +269,7 @@ private:
     words_.count = 2;
     put(prefix, fields.prefix);
     put(fields.opcode, number_);
-    put(Smem::destination, definition());
+    put(Smem::destination, row_.has(flag::prefetch) ? modifiers_.offset1 : definition());
     if (row_.source_count == 0)
       return;
     put(Smem::base, source(0) >> 1);
@@ -291,6 +309,7 @@ private:
     words_.count = fields.dwords;
     put(prefix, fields.prefix);
     put(fields.opcode, number_);
+    put(fields.lds, number_ >> fields.opcode.width);
     put(fields.segment, std::ranges::find(Flat::segments, row_.format) - Flat::segments);
     put(fields.offset, instruction_.immediate);
     put(fields.destination, definition());

@@ -31,11 +31,15 @@ unsigned negatable_sources(const OpcodeInfo& row) {
 
 // Opcodes whose op_sel bits mean something other than halves of their operands.
 std::optional<unsigned> special_op_sel(const Chip& chip, Opcode opcode) {
-
+  const OpcodeInfo& row = info(opcode);
+  if (row.has(flag::matrix) && row.has(flag::tied)) // the index key
+    return 0b0011;
   switch (opcode) {
   // Fetch inactive lanes, and bound control.
   case Opcode::v_permlane16_b32:
   case Opcode::v_permlanex16_b32:
+  case Opcode::v_permlane16_swap_b32:
+  case Opcode::v_permlane32_swap_b32:
   case Opcode::v_permlane16_var_b32:
   case Opcode::v_permlanex16_var_b32: return 0b0011;
   // The half or the byte to write.
@@ -43,6 +47,8 @@ std::optional<unsigned> special_op_sel(const Chip& chip, Opcode opcode) {
   case Opcode::v_cvt_pk_bf8_f32: return 0b1000;
   case Opcode::v_cvt_sr_fp8_f32:
   case Opcode::v_cvt_sr_bf8_f32: return 0b1100;
+  case Opcode::v_cvt_scalef32_pk_fp4_f16:
+  case Opcode::v_cvt_scalef32_pk_fp4_bf16: return 0b1111;
   // The byte to read.
   case Opcode::v_cvt_f32_fp8:
   case Opcode::v_cvt_f32_bf8: return chip.has_sdwa ? 0 : 0b0011;
@@ -51,10 +57,14 @@ std::optional<unsigned> special_op_sel(const Chip& chip, Opcode opcode) {
   case Opcode::v_wmma_f16_16x16x16_f16:
   case Opcode::v_wmma_bf16_16x16x16_bf16: return 0b0100;
   case Opcode::v_dot2_f32_f16:
+  case Opcode::v_dot2_f32_bf16:
   case Opcode::v_dot2_i32_i16:
   case Opcode::v_dot2_u32_u16: return chip.family == Family::gfx942 ? 0 : 0b0111;
-  default: return std::nullopt;
+  default: break;
   }
+  if (row.has(flag::picks_parts))
+    return ((1U << row.source_count) - 1) | op_sel_destination;
+  return std::nullopt;
 }
 
 unsigned sixteen_bit_operands(const OpcodeInfo& row) {
@@ -77,8 +87,10 @@ unsigned wide_op_sel(const Chip& chip, Opcode opcode) {
 Modifiers wide_modifiers(const Chip& chip, Opcode opcode) {
   const OpcodeInfo& row = info(opcode);
   Modifiers allowed;
-  if (mfma::is_used(chip, row))
+  if (mfma::is_used(chip, row)) {
+    allowed.op_sel = allowed.op_sel_hi = row.has(flag::scaled) ? 3 : 0;
     return allowed;
+  }
   allowed.neg = negatable_sources(row);
   allowed.clamp = row.has(flag::clamp);
   allowed.omod = row.has(flag::omod) ? 3 : 0;
@@ -127,7 +139,8 @@ Modifiers buffer_modifiers(const Chip& chip, const OpcodeInfo& row) {
   allowed.cache = cache_mask(chip, row, fields.cache);
   allowed.offen = allowed.idxen = row.source_count != 0;
   allowed.format = row.format == Format::mtbuf ? fields.format.mask() : 0;
-  allowed.lds = untyped_load && row.definitions[0].optional && fields.lds.exists();
+  bool fits_lds = row.definitions[0].type == OperandType::b32 || chip.has_wide_lds_loads;
+  allowed.lds = untyped_load && row.definitions[0].optional && fits_lds && fields.lds.exists();
   allowed.tfe = untyped_load && fields.tfe.exists();
   return allowed;
 }
@@ -164,6 +177,11 @@ bool halves_fit(const Instruction& instruction, const OpcodeInfo& row) {
 
 } // namespace
 
+bool has_64bit_operand(const OpcodeInfo& row) {
+  auto is_wide = [](OperandType type) { return type == OperandType::f64 || type == OperandType::b64; };
+  return is_wide(row.definitions[0].type) || is_wide(row.sources[0].type);
+}
+
 bool has_encoding(const Chip& chip, Opcode opcode, Encoding encoding) {
   const OpcodeInfo& row = info(opcode);
   if (!has_opcode(chip, opcode) || !is_vector_alu(row.format))
@@ -174,7 +192,8 @@ bool has_encoding(const Chip& chip, Opcode opcode, Encoding encoding) {
   case Encoding::native: return true;
   case Encoding::vop3: return has_vop3_form(chip, opcode);
   case Encoding::sdwa: return narrow && chip.has_sdwa && !row.has(flag::no_sdwa);
-  case Encoding::dpp16: return narrow && dpp;
+  case Encoding::dpp16:
+    return narrow && (dpp || (chip.has_64bit_dpp && has_64bit_operand(row) && row.format != Format::vopc));
   case Encoding::dpp8: return narrow && dpp && chip.has_dpp8;
   case Encoding::vop3_dpp16:
   case Encoding::vop3_dpp8: return dpp && chip.has_vop3_dpp && has_vop3_form(chip, opcode);
@@ -189,7 +208,10 @@ Modifiers allowed_modifiers(const Chip& chip, Opcode opcode, Encoding encoding) 
     return is_wide(chip, opcode, encoding) ? wide_modifiers(chip, opcode) : narrow_modifiers(chip, row, encoding);
   Modifiers allowed;
   switch (row.format) {
-  case Format::smem: allowed.cache = cache_mask(chip, row, of(chip, smem).cache); break;
+  case Format::smem:
+    allowed.cache = cache_mask(chip, row, of(chip, smem).cache);
+    allowed.offset1 = row.has(flag::prefetch) ? 31 : 0;
+    break;
   case Format::ds:
     allowed.offset1 = row.has(flag::two_addresses) ? 0xff : 0;
     allowed.gds = of(chip, ds).gds.exists() && row.has(flag::load | flag::store);
@@ -206,6 +228,8 @@ Modifiers allowed_modifiers(const Chip& chip, Opcode opcode, Encoding encoding) 
 }
 
 unsigned fixed_op_sel_hi(const Chip& chip, Opcode opcode) {
+  if (info(opcode).has(flag::scaled))
+    return 0;
   return info(opcode).has(flag::matrix) ? 7 : 7 & ~wide_op_sel(chip, opcode);
 }
 

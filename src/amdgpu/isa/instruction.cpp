@@ -30,11 +30,17 @@ unsigned address_dwords(const Chip& chip, const Instruction& instruction) {
   }
 }
 
-// The table gives the wave32 sizes of WMMA operands. Wave64 spreads a matrix over twice the lanes, except that gfx11
-// repeats the two factors.
+// The table gives the wave32 sizes of WMMA operands and transposed loads. Wave64 spreads a matrix over twice the lanes,
+// except that gfx11 repeats the two factors.
 unsigned wmma_dwords(const Chip& chip, unsigned wave_size, unsigned dwords, bool is_factor) {
   bool halved = wave_size == 64 && chip.supports_wave_size(32) && !(is_factor && chip.family == Family::gfx11);
   return packed_if(halved, dwords);
+}
+
+unsigned factor_dwords(const Instruction& instruction, unsigned index) {
+  constexpr uint8_t by_format[8] = {8, 8, 6, 6, 4, 8, 8, 8};
+  MatrixControls controls = MatrixControls::unpack(instruction.immediate);
+  return by_format[index == 0 ? controls.cbsz : controls.blgp];
 }
 
 } // namespace
@@ -48,7 +54,7 @@ unsigned image_address_dwords(const Chip& chip, const Instruction& instruction) 
   unsigned dwords = row.has(flag::texel_offset) + row.has(flag::bias) + row.has(flag::depth_compare);
   // From gfx10, 16-bit gradients have opcodes of their own.
   if (row.has(flag::gradients))
-    dwords += 2 * packed_if(a16 && chip.family < Family::gfx10, sizes.gradients);
+    dwords += 2 * packed_if(row.has(flag::half_gradients) || (a16 && chip.family < Family::gfx10), sizes.gradients);
   return dwords + packed_if(a16, sizes.coordinates + row.has(flag::level));
 }
 
@@ -57,7 +63,7 @@ unsigned definition_dwords(const Chip& chip, unsigned wave_size, const Instructi
     return 0;
   const OpcodeInfo& row = info(instruction.opcode);
   unsigned dwords = dword_count(row.definitions[index].type, wave_size);
-  if (row.has(flag::matrix))
+  if (row.has(flag::matrix | flag::transposes))
     return wmma_dwords(chip, wave_size, dwords, false);
   if (row.format == Format::mimg)
     dwords = packed_if(row.has(flag::compare_swap), image_data_dwords(instruction));
@@ -69,6 +75,8 @@ unsigned source_dwords(const Chip& chip, unsigned wave_size, const Instruction& 
     return 0;
   const OpcodeInfo& row = info(instruction.opcode);
   OperandType type = row.sources[index].type;
+  if (type == OperandType::variable && row.has(flag::matrix))
+    return factor_dwords(instruction, index);
   if (type == OperandType::variable)
     return index == 0 ? address_dwords(chip, instruction) : image_data_dwords(instruction);
   unsigned dwords = dword_count(type, wave_size);

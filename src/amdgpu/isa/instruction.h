@@ -37,7 +37,7 @@ constexpr bool is_dpp8(Encoding encoding) {
   FIELD(op_sel, 4)    /* high halves: a bit per source, then the destination. Also v0.h in 32-bit true16 forms */      \
   FIELD(op_sel_hi, 3) /* the halves that feed a packed result's high half: ordinary packed math sets all */            \
   FIELD(neg_hi, 3)                                                                                                     \
-  FIELD(offset1, 8) /* of a DS instruction with two addresses */                                                       \
+  FIELD(offset1, 8) /* of a DS instruction with two addresses; also the length of a prefetch */                        \
   FIELD(gds, 1)                                                                                                        \
   FIELD(cache, 5) /* see namespace cache */                                                                            \
   FIELD(offen, 1)                                                                                                      \
@@ -96,11 +96,11 @@ struct ImageAddresses {
 //                 a carry or v_cndmask's mask; the accumulator of v_fmac and the old value of v_writelane as src2;
 //                 a * b + c of v_fmaak and v_fmamk, with reg::literal in its place; VCC as v_div_fmas's fourth source.
 //                 v_cmpx has no definition where Chip::compares_write_only_exec. v_swap writes its source too.
-//   SMEM          dst; base, soffset or none
-//   DS            dst; address, data0, data1
-//   FLAT and kin  dst; vaddr or none, saddr or none, data. An atomic returns a value if it has a destination.
-//   MUBUF, MTBUF  dst; vaddr or none, resource, soffset, data. An atomic's destination starts at its data.
-//   MIMG          dst; vaddr, resource, sampler or none, data
+//   matrix        D; A, B, C, then any scales of A and B. Sparse ones: D; A, B, indices, D. op_sel is SWMMAC's index
+//   key. SMEM          dst; base, soffset or none DS            dst; address, data0, data1 FLAT and kin  dst; vaddr or
+//   none, saddr or none, data. An atomic returns a value if it has a destination. MUBUF, MTBUF  dst; vaddr or none,
+//   resource, soffset, data. An atomic's destination starts at its data. MIMG          dst; vaddr, resource, sampler or
+//   none, data
 struct Instruction {
   Opcode opcode = Opcode::s_nop;
   Encoding encoding = Encoding::native;
@@ -186,7 +186,8 @@ struct Dpp8Controls {
   static constexpr Dpp8Controls unpack(int32_t bits) { return {uint32_t(bits & 0xffffff), (bits >> 24 & 1) != 0}; }
 };
 
-// Of the MFMA instructions. On the f64 ones of gfx942, `blgp` negates the sources.
+// Of the MFMA instructions. On the f64 ones of gfx942, `blgp` negates the sources. On the f8f6f4 ones, `cbsz` and
+// `blgp` are the formats of the factors (fp8, bf8, fp6, bf6, fp4), and `abid` is zero.
 struct MatrixControls {
   uint8_t cbsz = 0;
   uint8_t abid = 0;

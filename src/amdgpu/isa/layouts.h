@@ -91,6 +91,13 @@ inline constexpr Field neg_hi{8, 3}, op_sel{11, 3}, op_sel_hi{59, 2}, third_op_s
 namespace mfma {
 inline constexpr Field cbsz{8, 3}, abid{11, 4}, blgp{61, 3}, result_in_agprs = bit(15);
 inline constexpr Field factor_in_agprs[] = {bit(59), bit(60)};
+// The scales come first, laid out as a VOP3P instruction of this number. The MFMA that follows has `abid` set to 1.
+inline constexpr unsigned scales_number = 44, first_scaled_number = 128;
+
+// Whether `cbsz` and `blgp` give the formats of the factors.
+inline bool has_formats(const OpcodeInfo& row) {
+  return row.sources[0].type == OperandType::variable;
+}
 
 inline bool is_used(const Chip& chip, const OpcodeInfo& row) {
   return row.has(flag::matrix) && chip.addressable_agprs != 0;
@@ -188,7 +195,7 @@ struct Flat {
   CacheBits cache{16, 17};
   Field has_vaddr; // of a scratch access
   Field in_agprs;
-  Field lds; // we support only the opcodes that gfx942 has in its place
+  Field lds; // the table counts it as the opcode's top bit
 };
 inline constexpr ByFamily<Flat> flat = {{
     {.lds = bit(13)},

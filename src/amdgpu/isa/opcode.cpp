@@ -40,14 +40,17 @@ constexpr unsigned slot_of(Format format, unsigned number) {
   return static_cast<unsigned>(pooled ? Format::vop1 : format) * format_slots + number;
 }
 
+// Two extensions of a family may give one number different meanings.
 struct NumberIndex {
-  uint16_t opcode_plus_one[family_count][slot_count] = {};
+  uint16_t opcode_plus_one[family_count][slot_count][2] = {};
 
   constexpr NumberIndex() {
     for (unsigned opcode = 0; opcode < opcode_count; ++opcode)
       for (unsigned family = 0; family < family_count; ++family)
-        if (int number = opcode_table[opcode].numbers[family]; number != OpcodeInfo::absent)
-          opcode_plus_one[family][slot_of(opcode_table[opcode].format, number)] = opcode + 1;
+        if (int number = opcode_table[opcode].numbers[family].value; number != OpcodeInfo::absent) {
+          auto& slot = opcode_plus_one[family][slot_of(opcode_table[opcode].format, number)];
+          slot[slot[0] != 0 ? 1 : 0] = opcode + 1;
+        }
   }
 };
 constexpr NumberIndex number_index;
@@ -80,9 +83,11 @@ std::optional<Opcode> find_opcode(std::string_view name) {
   return found.empty() ? std::nullopt : std::optional(found.front());
 }
 
-std::optional<Opcode> find_opcode(Family family, Format format, unsigned number) {
-  unsigned entry = number_index.opcode_plus_one[static_cast<unsigned>(family)][slot_of(format, number)];
-  return entry == 0 ? std::nullopt : std::optional(static_cast<Opcode>(entry - 1));
+std::optional<Opcode> find_opcode(const Chip& chip, Format format, unsigned number) {
+  for (unsigned entry : number_index.opcode_plus_one[static_cast<unsigned>(chip.family)][slot_of(format, number)])
+    if (entry != 0 && has_opcode(chip, static_cast<Opcode>(entry - 1)))
+      return static_cast<Opcode>(entry - 1);
+  return std::nullopt;
 }
 
 } // namespace lanec::amdgpu

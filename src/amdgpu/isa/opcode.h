@@ -103,11 +103,26 @@ enum : OpcodeFlags {
   gradients = 1ULL << 36,
   level = 1ULL << 37,  // a mip level, a level of detail or its clamp, after the coordinates
   gather = 1ULL << 38, // four values of the one channel in dmask
+  half_gradients = 1ULL << 39,
+  swaps = 1ULL << 40,        // it also reads its destination and writes its source
+  truth_table = 1ULL << 41,  // `immediate` has the result for the sources' bits a, b and c in its bit 4a + 2b + c
+  picks_parts = 1ULL << 42,  // op_sel picks the byte or half of a source or of the destination
+  writes_early = 1ULL << 43, // the destination may not overlap a source
+  scaled = 1ULL << 44,       // an MFMA with a scale per factor, whose byte is 2 * op_sel_hi + op_sel
+  transposes = 1ULL << 45,   // a load that exchanges elements between lanes
+  prefetch = 1ULL << 46,     // soffset and Modifiers::offset1 add up to its length
 };
 } // namespace flag
 
 inline constexpr unsigned max_definitions = 2;
-inline constexpr unsigned max_sources = 4;
+inline constexpr unsigned max_sources = 5;
+
+struct OpcodeNumber {
+  int16_t value;
+  Extension extension;
+
+  constexpr OpcodeNumber(int16_t value, Extension extension = Extension::base) : value(value), extension(extension) {}
+};
 
 struct OpcodeInfo {
   static constexpr int16_t absent = -1;
@@ -120,11 +135,12 @@ struct OpcodeInfo {
   Opcode swapped;           // of a commutative opcode; a chip may lack it
   OpcodeFlags flags;
   // By family. VOP1, VOP2 and VOPC instructions have the number of their VOP3 form.
-  std::array<int16_t, family_count> numbers;
+  std::array<OpcodeNumber, family_count> numbers;
   std::array<OperandSpec, max_definitions> definitions;
   std::array<OperandSpec, max_sources> sources;
 
-  constexpr OpcodeInfo(Opcode self, std::string_view name, Format format, std::array<int16_t, family_count> numbers,
+  constexpr OpcodeInfo(Opcode self, std::string_view name, Format format,
+                       std::array<OpcodeNumber, family_count> numbers,
                        std::array<OperandSpec, max_definitions> definitions,
                        std::array<OperandSpec, max_sources> sources, OpcodeFlags flags = 0,
                        std::optional<Opcode> swapped = {})
@@ -139,7 +155,8 @@ struct OpcodeInfo {
   // Whether it has any of these flags.
   constexpr bool has(OpcodeFlags any) const { return (flags & any) != 0; }
   constexpr bool is_tied(unsigned source) const { return has(flag::tied) && source + 1 == source_count; }
-  constexpr int number(Family family) const { return numbers[static_cast<unsigned>(family)]; }
+  constexpr int number(Family family) const { return numbers[static_cast<unsigned>(family)].value; }
+  constexpr Extension extension(Family family) const { return numbers[static_cast<unsigned>(family)].extension; }
 };
 
 inline constexpr unsigned opcode_count = static_cast<unsigned>(Opcode::end_of_table);
@@ -152,7 +169,7 @@ inline const OpcodeInfo& info(Opcode opcode) {
 }
 
 inline bool has_opcode(const Chip& chip, Opcode opcode) {
-  return info(opcode).number(chip.family) != OpcodeInfo::absent;
+  return chip.has(info(opcode).extension(chip.family));
 }
 
 // Where the 32-bit formats lie among the VOP3 numbers. VOPC starts at zero.
@@ -180,6 +197,6 @@ std::string_view mnemonic(const Chip& chip, Opcode opcode);
 std::optional<Opcode> find_opcode(std::string_view name);
 
 // By OpcodeInfo::number. The formats from vop1 to vop3 share their numbers.
-std::optional<Opcode> find_opcode(Family family, Format format, unsigned number);
+std::optional<Opcode> find_opcode(const Chip& chip, Format format, unsigned number);
 
 } // namespace lanec::amdgpu

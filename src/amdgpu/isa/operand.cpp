@@ -35,7 +35,7 @@ uint64_t truncate(uint64_t bits, OperandType type) {
 const FloatConstants& float_constants(OperandType type) {
   if (type == OperandType::f16 || type == OperandType::packed_f16)
     return half_constants;
-  if (type == OperandType::packed_bf16)
+  if (type == OperandType::bf16 || type == OperandType::packed_bf16)
     return bfloat_constants;
   return constant_width(type) == 64 ? double_constants : single_constants;
 }
@@ -47,7 +47,8 @@ std::optional<Operand> inline_constant(uint64_t bits, OperandType type) {
   if (value >= -16 && value <= 64)
     return reg::integer(static_cast<int>(value));
   // The manuals and LLVM disagree on what these types read from a float constant, so we never choose one.
-  if (type == OperandType::i16 || type == OperandType::packed_i16 || type == OperandType::packed_bf16)
+  if (type == OperandType::i16 || type == OperandType::packed_i16 || type == OperandType::bf16 ||
+      type == OperandType::packed_bf16)
     return std::nullopt;
   bits = truncate(bits, type);
   const FloatConstants& constants = float_constants(type);

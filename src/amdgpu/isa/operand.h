@@ -83,6 +83,7 @@ enum class OperandType : uint8_t {
   none,
   i16,
   f16,
+  bf16,
   b32,
   f32,
   packed_i16,
@@ -95,6 +96,7 @@ enum class OperandType : uint8_t {
   lane_mask, // a bit per lane: one SGPR in wave32, two in wave64
   b96,
   b128,
+  b192,
   b256,
   b512,
   b1024,
@@ -114,6 +116,7 @@ constexpr unsigned dword_count(OperandType type, unsigned wave_size) {
   case lane_mask: return wave_size / 32;
   case b96: return 3;
   case b128: return 4;
+  case b192: return 6;
   case b256: return 8;
   case b512: return 16;
   case b1024: return 32;
@@ -122,12 +125,13 @@ constexpr unsigned dword_count(OperandType type, unsigned wave_size) {
 }
 
 constexpr bool is_16_bit(OperandType type) {
-  return type == OperandType::i16 || type == OperandType::f16;
+  return type == OperandType::i16 || type == OperandType::f16 || type == OperandType::bf16;
 }
 
 constexpr bool is_float(OperandType type) {
   using enum OperandType;
-  return type == f16 || type == f32 || type == f64 || type == packed_f16 || type == packed_bf16 || type == packed_f32;
+  return type == f16 || type == bf16 || type == f32 || type == f64 || type == packed_f16 || type == packed_bf16 ||
+         type == packed_f32;
 }
 
 // The inline constant that an operand of the type reads as `bits`; bits above the type's width are ignored.

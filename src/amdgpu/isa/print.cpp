@@ -134,13 +134,16 @@ private:
   }
 
   void vector_alu() {
-
     vector_mnemonic();
     definitions();
     for (unsigned index = 0; index < 3 && index < row_.source_count; ++index) {
       bool implied_mask = instruction_.encoding == Encoding::dual && row_.sources[index].type == OperandType::lane_mask;
       if (!row_.is_tied(index) && !implied_mask)
         vector_source(index);
+    }
+    if (row_.has(flag::scaled)) {
+      source(3);
+      source(4);
     }
     print_vector_modifiers(out_, chip_, instruction_);
   }
@@ -222,9 +225,15 @@ private:
     definitions();
     if (row_.source_count == 0)
       return;
-    source(0);
-    source_if_present(1);
+    source_if_present(0);
     int64_t offset = instruction_.immediate;
+    if (row_.has(flag::prefetch)) {
+      next() << offset;
+      print_operand(next(), chip_, instruction_.sources[1].is_none() ? reg::null : instruction_.sources[1], 1);
+      next() << modifiers_.offset1;
+      return;
+    }
+    source_if_present(1);
     if (instruction_.sources[1].is_none())
       next();
     else if (offset != 0)

@@ -114,6 +114,10 @@ void print_dpp16(Out& out, const Chip& chip, Dpp16Controls controls) {
 
 void print_matrix(Out& out, const Chip& chip, const Instruction& instruction) {
   MatrixControls controls = MatrixControls::unpack(instruction.immediate);
+  if (info(instruction.opcode).has(flag::scaled)) {
+    print_list(out, "op_sel", instruction.modifiers.op_sel, 3);
+    print_list(out, "op_sel_hi", instruction.modifiers.op_sel_hi, 3);
+  }
   print_unless_zero(out, "cbsz", controls.cbsz);
   print_unless_zero(out, "abid", controls.abid);
   bool negates = chip.family == Family::gfx942 && info(instruction.opcode).sources[0].type == OperandType::f64;
@@ -127,14 +131,17 @@ void print_packed(Out& out, const Chip& chip, const Instruction& instruction) {
   const OpcodeInfo& row = info(instruction.opcode);
   const Modifiers& modifiers = instruction.modifiers;
   unsigned op_sel_hi = modifiers.op_sel_hi | fixed_op_sel_hi(chip, instruction.opcode);
-  if (modifiers.op_sel != 0)
-    print_list(out, "op_sel", modifiers.op_sel, row.source_count);
+  unsigned sources = std::min<unsigned>(row.source_count, 3);
+  if (row.has(flag::tied))
+    print_unless_zero(out, "index_key", modifiers.op_sel);
+  else if (modifiers.op_sel != 0)
+    print_list(out, "op_sel", modifiers.op_sel, sources);
   if (op_sel_hi != (row.has(flag::mixed) ? 0 : 7))
-    print_list(out, "op_sel_hi", op_sel_hi, row.source_count);
+    print_list(out, "op_sel_hi", op_sel_hi, sources);
   if (modifiers.neg != 0 && !row.has(flag::mixed))
-    print_list(out, "neg_lo", modifiers.neg, row.source_count);
+    print_list(out, "neg_lo", modifiers.neg, sources);
   if (modifiers.neg_hi != 0)
-    print_list(out, "neg_hi", modifiers.neg_hi, row.source_count);
+    print_list(out, "neg_hi", modifiers.neg_hi, sources);
 }
 
 void print_op_sel(Out& out, const Chip& chip, const Instruction& instruction) {
@@ -150,6 +157,12 @@ void print_op_sel(Out& out, const Chip& chip, const Instruction& instruction) {
   case Opcode::v_permlanex16_b32:
   case Opcode::v_permlane16_var_b32:
   case Opcode::v_permlanex16_var_b32: return print_list(out, "op_sel", op_sel, 2);
+  case Opcode::v_permlane16_swap_b32:
+  case Opcode::v_permlane32_swap_b32:
+    print_unless_zero(out, "bound_ctrl", op_sel >> 1);
+    return print_unless_zero(out, "fi", op_sel & 1);
+  case Opcode::v_cvt_scalef32_pk_fp4_f16:
+  case Opcode::v_cvt_scalef32_pk_fp4_bf16: return print_list(out, "op_sel", op_sel, 4);
   default: break;
   }
   // The destination's bit comes straight after those of the sources.
@@ -229,6 +242,8 @@ void print_vector_modifiers(Out& out, const Chip& chip, const Instruction& instr
   const OpcodeInfo& row = info(instruction.opcode);
   if (layout::mfma::is_used(chip, row))
     return print_matrix(out, chip, instruction);
+  if (row.has(flag::truth_table))
+    print_hex(out << " bitop3:", instruction.immediate);
   if (row.format == Format::vop3p)
     print_packed(out, chip, instruction);
   else if (instruction.modifiers.op_sel != 0 && has_op_sel_syntax(chip, instruction))
@@ -258,11 +273,12 @@ void print_memory_modifiers(Out& out, const Chip& chip, const Instruction& instr
   print_flag(out, "offen", modifiers.offen);
   if (row.format != Format::smem)
     print_unless_zero(out, row.has(flag::two_addresses) ? "offset0" : "offset", instruction.immediate);
-  print_unless_zero(out, "offset1", modifiers.offset1);
-  if (row.format != Format::ds)
+  if (row.format == Format::ds)
+    print_unless_zero(out, "offset1", modifiers.offset1);
+  else
     print_cache(out, chip, instruction);
   print_flag(out, "gds", modifiers.gds);
-  print_flag(out, "lds", modifiers.lds);
+  print_flag(out, "lds", modifiers.lds || (row.has(flag::to_lds) && layout::of(chip, layout::flat).lds.exists()));
   print_flag(out, "tfe", modifiers.tfe);
 }
 

@@ -131,6 +131,10 @@ private:
   Problem places() const {
     for (unsigned index = 0; index < max_definitions; ++index) {
       unsigned dwords = definition_dwords(chip_, wave_size_, instruction_, index);
+      // The one tuple that may start anywhere.
+      if (instruction_.opcode == Opcode::ds_read_b96_tr_b6 && result_.index() % 2 != 0 &&
+          result_.index() + dwords <= 256)
+        dwords = 1;
       if (Problem problem = place_problem(chip_, instruction_.definitions[index], row_.definitions[index], dwords))
         return problem;
     }
@@ -146,6 +150,13 @@ private:
 
   Problem single_opcodes() const {
     switch (instruction_.opcode) {
+    case Opcode::v_accvgpr_write_b32:
+      return chip_.has_unified_vector_file || sources_[0].is_vgpr() || sources_[0].is_inline_constant()
+                 ? nullptr
+                 : "the chip writes AGPRs only from VGPRs and inline constants";
+    case Opcode::s_get_barrier_state:
+    case Opcode::s_barrier_init:
+    case Opcode::s_barrier_join:
     case Opcode::s_barrier_signal:
     case Opcode::s_barrier_signal_isfirst:
       return sources_[0] == reg::m0 || sources_[0].is_inline_integer() ? nullptr
@@ -180,12 +191,26 @@ private:
   }
 
   Problem matrix() const {
-    Operand accumulator = sources_[row_.source_count - 1];
+    Operand accumulator = sources_[row_.has(flag::tied) ? 3 : 2];
+    if (!chip_.has_unified_vector_file && !result_.is_agpr())
+      return "the result must be in AGPRs";
+    if (chip_.has_matrix_constant_bug && accumulator.is_inline_constant())
+      return "the accumulator can't be a constant";
+    MatrixControls controls = MatrixControls::unpack(instruction_.immediate);
+    if (layout::mfma::has_formats(row_) && (controls.cbsz > 4 || controls.blgp > 4 || controls.abid != 0))
+      return "the format of a factor is reserved";
     if (mixes_files({result_, accumulator}))
       return "the accumulator and the result must be in one register file";
     int dwords = static_cast<int>(dword_count(row_.definitions[0].type, wave_size_));
     int distance = std::abs(result_.code - accumulator.code);
     return dwords > 4 && distance != 0 && distance < dwords ? "the accumulator partly overlaps the result" : nullptr;
+  }
+
+  // A register holds the indices of one, two or four SWMMAC instructions.
+  unsigned index_keys() const {
+    if (instruction_.opcode == Opcode::v_swmmac_i32_16x16x32_iu4)
+      return 2;
+    return (instruction_.opcode == Opcode::v_swmmac_i32_16x16x64_iu4 ? 1 : 2) * wave_size_ / 32;
   }
 
   Problem vector_alu() const {
@@ -197,6 +222,10 @@ private:
       return "the mask must be VCC";
     if (layout::mfma::is_used(chip_, row_))
       return matrix();
+    if (row_.has(flag::matrix) && row_.has(flag::tied) && modifiers_.op_sel >= index_keys())
+      return "the index key is out of range";
+    if (row_.has(flag::truth_table) && (instruction_.immediate & ~0xff) != 0)
+      return "the truth table is out of range";
     ConstantBus bus;
     bus.read_sources(chip_, wave_size_, instruction_);
     if (bus.count() > constant_bus_limit(chip_, instruction_.opcode))
@@ -230,12 +259,14 @@ private:
   }
 
   Problem lane_controls() const {
-    bool takes_scalar_second = chip_.family == Family::gfx12 && row_.format != Format::vop3p;
+    bool takes_scalar_second = chip_.has_scalar_dpp_source && row_.format != Format::vop3p;
     if (!sources_[0].is_vgpr() || (row_.source_count >= 2 && !sources_[1].is_vgpr() && !takes_scalar_second))
       return "DPP needs its sources in VGPRs";
     if (is_dpp8(instruction_.encoding))
       return nullptr;
     Dpp16Controls controls = Dpp16Controls::unpack(instruction_.immediate);
+    if (has_64bit_operand(row_) && (controls.control & ~15U) != dpp::row_share)
+      return "64-bit DPP can only share a lane with its row";
     bool known = has_dpp_control(chip_, controls.control) && (chip_.has_dpp8 || !controls.fetch_inactive);
     return known ? nullptr : "the chip lacks this DPP control";
   }
@@ -245,6 +276,10 @@ private:
       return "the offset is out of range";
     if (mixes_files({result_, sources_[1], sources_[2], sources_[3]}))
       return "the data and the result must be in one register file";
+    if (!chip_.has_unified_vector_file && (result_.is_agpr() || std::ranges::any_of(sources_, &Operand::is_agpr)))
+      return "the chip's memory instructions can't use AGPRs";
+    if (row_.extension(chip_.family) == Extension::cdna1 && !result_.is_none())
+      return "the chip's float atomics return nothing";
     if (row_.has(flag::atomic) && row_.format >= Format::mubuf && !result_.is_none() && result_ != sources_[3])
       return "the result must be in the registers of the data";
     if (Problem problem = temporal_hint())

@@ -5,6 +5,9 @@
 
 namespace lanec::amdgpu {
 
+// Such an opcode has DPP only where Chip::has_64bit_dpp.
+bool has_64bit_operand(const OpcodeInfo& row);
+
 // Whether the chip has the opcode in this form.
 bool has_encoding(const Chip& chip, Opcode opcode, Encoding encoding);
 

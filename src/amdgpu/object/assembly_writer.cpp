@@ -155,7 +155,7 @@ private:
     field("system_vgpr_workitem_id", system_vgpr_workitem_id);
     number("next_free_vgpr", kernel.next_free_vgpr);
     number("next_free_sgpr", kernel.next_free_sgpr);
-    number("accum_offset", (kernel.descriptor.get(accum_offset) + 1) * 4, chip_.addressable_agprs != 0);
+    number("accum_offset", (kernel.descriptor.get(accum_offset) + 1) * 4, chip_.has_unified_vector_file);
     number("reserve_vcc", kernel.uses_vcc ? 1 : 0);
     field("float_denorm_mode_32", float_denorm_mode_32);
     field("float_denorm_mode_16_64", float_denorm_mode_16_64);

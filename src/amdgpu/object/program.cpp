@@ -19,7 +19,8 @@ uint32_t TargetId::elf_flags() const {
                                       EF_AMDGPU_FEATURE_XNACK_ON_V4};
   constexpr uint32_t sramecc_flags[] = {EF_AMDGPU_FEATURE_SRAMECC_ANY_V4, EF_AMDGPU_FEATURE_SRAMECC_OFF_V4,
                                         EF_AMDGPU_FEATURE_SRAMECC_ON_V4};
-  return chip->elf_machine | (chip->supports_xnack ? xnack_flags[static_cast<int>(xnack)] : 0) |
+  return chip->elf_machine | uint32_t{chip->generic_version} << EF_AMDGPU_GENERIC_VERSION_OFFSET |
+         (chip->supports_xnack ? xnack_flags[static_cast<int>(xnack)] : 0) |
          (chip->supports_sramecc ? sramecc_flags[static_cast<int>(sramecc)] : 0);
 }
 

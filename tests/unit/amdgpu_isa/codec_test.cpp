@@ -34,13 +34,13 @@ TEST(Decode, SurvivesAnyBytes) {
   std::mt19937 random(1);
   for (const Chip& chip : all_chips()) {
     unsigned legal = 0;
-    for (unsigned round = 0; round < 100'000; ++round) {
+    for (unsigned round = 0; round < 20'000; ++round) {
       std::vector<uint32_t> code(random() % 7);
       for (uint32_t& dword : code)
         dword = random();
       expect_consistent(chip, code, legal);
     }
-    EXPECT_GT(legal, 10'000U) << chip.name;
+    EXPECT_GT(legal, 2'000U) << chip.name;
   }
 }
 

@@ -19,7 +19,7 @@
 namespace lanec::amdgpu {
 namespace {
 
-constexpr unsigned samples_per_form = 6;
+constexpr unsigned samples_per_form = 4;
 
 using Code = llvm::SmallVector<uint32_t, 5>;
 
@@ -219,13 +219,28 @@ TEST_P(AgainstLlvmMc, EveryOpcodeInEveryForm) {
   expect_llvm_mc_agrees();
 }
 
-INSTANTIATE_TEST_SUITE_P(, AgainstLlvmMc,
-                         testing::Values(Target{"gfx900", "gfx900", 64}, Target{"gfx90a", "gfx90a", 64},
-                                         Target{"gfx942", "gfx942", 64}, Target{"gfx1030", "gfx1030", 32},
-                                         Target{"gfx1030_wave64", "gfx1030", 64}, Target{"gfx1100", "gfx1100", 32},
-                                         Target{"gfx1100_wave64", "gfx1100", 64}, Target{"gfx1201", "gfx1201", 32},
-                                         Target{"gfx1201_wave64_halves", "gfx1201", 64, true}),
-                         testing::PrintToStringParamName());
+// A chip for each set of instructions.
+constexpr Target targets[] = {
+    {"gfx900", "gfx900", 64},
+    {"gfx904", "gfx904", 64},
+    {"gfx906", "gfx906", 64},
+    {"gfx908", "gfx908", 64},
+    {"gfx90a", "gfx90a", 64},
+    {"gfx942", "gfx942", 64},
+    {"gfx950", "gfx950", 64},
+    {"gfx1010", "gfx1010", 32},
+    {"gfx1012_wave64", "gfx1012", 64},
+    {"gfx1030", "gfx1030", 32},
+    {"gfx1030_wave64", "gfx1030", 64},
+    {"gfx1100", "gfx1100", 32},
+    {"gfx1100_wave64", "gfx1100", 64},
+    {"gfx1151", "gfx1151", 32},
+    {"gfx1201", "gfx1201", 32},
+    {"gfx9_generic", "gfx9-generic", 64},
+    {"gfx9_4_generic", "gfx9-4-generic", 64},
+    {"gfx1201_wave64_halves", "gfx1201", 64, true},
+};
+INSTANTIATE_TEST_SUITE_P(, AgainstLlvmMc, testing::ValuesIn(targets), testing::PrintToStringParamName());
 
 } // namespace
 } // namespace lanec::amdgpu

@@ -99,6 +99,8 @@ int32_t RandomInstructions::immediate(const Instruction& instruction) {
     return Dpp8Controls::unpack(bits).pack();
   if (row.has(flag::matrix) && chip_.addressable_agprs != 0)
     return MatrixControls::unpack(row.has(flag::tied) ? bits & 0xff : bits).pack();
+  if (row.has(flag::truth_table))
+    return bits & 0xff;
   if (row.has(flag::signed_immediate | flag::branch))
     return static_cast<int16_t>(bits);
   if (row.has(flag::has_immediate))

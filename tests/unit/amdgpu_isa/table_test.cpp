@@ -23,7 +23,7 @@ TEST(Opcodes, HaveDistinctNamesAndNumbers) {
     EXPECT_EQ(find_opcode(row.name), opcode) << row.name;
     for (const Chip& chip : all_chips())
       if (has_opcode(chip, opcode))
-        EXPECT_EQ(find_opcode(chip.family, row.format, row.number(chip.family)), opcode) << row.name;
+        EXPECT_EQ(find_opcode(chip, row.format, row.number(chip.family)), opcode) << row.name;
   }
   EXPECT_EQ(find_opcode("s_load_dword"), std::nullopt);
 }

@@ -26,7 +26,7 @@ unsigned vgprs_for_waves(const Settings& settings, unsigned waves) {
   const Chip& chip = *settings.target.chip;
   const VectorFile& file = chip.vgprs(settings.wave_size);
   return std::min<unsigned>(llvm::alignDown(file.size / waves, file.allocation_granule),
-                            chip.addressable_vgprs + chip.addressable_agprs);
+                            chip.addressable_vgprs + (chip.has_unified_vector_file ? chip.addressable_agprs : 0));
 }
 
 unsigned sgprs_for_waves(const Settings& settings, unsigned waves) {

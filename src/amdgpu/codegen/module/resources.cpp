@@ -113,7 +113,9 @@ ProgramKernel describe_kernel(const CompiledModule& compiled, mir::SymbolId id, 
   unsigned id_vgprs = chip.has_packed_work_item_ids ? 1 : llvm::count(plan.uses_work_item_id, true);
   unsigned vgprs = std::max<unsigned>(totals.vgprs, id_vgprs);
   ProgramKernel kernel{.symbol = id.index, .uses_vcc = totals.uses_vcc};
-  kernel.next_free_vgpr = totals.agprs == 0 ? vgprs : llvm::alignTo(vgprs, agpr_alignment) + totals.agprs;
+  bool agprs_follow = chip.has_unified_vector_file && totals.agprs != 0;
+  kernel.next_free_vgpr =
+      !agprs_follow ? std::max<unsigned>(vgprs, totals.agprs) : llvm::alignTo(vgprs, agpr_alignment) + totals.agprs;
   kernel.next_free_sgpr = std::max<unsigned>(totals.sgprs, plan.initial_sgpr_count);
   check_limits(compiled.module.symbols[id], settings, plan, kernel.next_free_vgpr, totals.stack_size);
 
@@ -125,7 +127,7 @@ ProgramKernel describe_kernel(const CompiledModule& compiled, mir::SymbolId id, 
   descriptor.set(field::uses_dynamic_stack, totals.has_dynamic_stack);
   descriptor.set(field::enable_private_segment, totals.stack_size != 0 || totals.has_dynamic_stack);
   descriptor.set(field::vgpr_blocks, (kernel.next_free_vgpr - 1) / chip.vgprs(settings.wave_size).encoding_granule);
-  if (chip.addressable_agprs != 0)
+  if (chip.has_unified_vector_file)
     descriptor.set(field::accum_offset, (vgprs - 1) / agpr_alignment);
   if (chip.sgpr_file_size != 0)
     descriptor.set(field::sgpr_blocks, (kernel.next_free_sgpr + special_sgpr_count - 1) / sgpr_encoding_granule);

@@ -109,10 +109,12 @@ FeatureSetting choose_mode(const FeatureSettings& features, Feature feature, boo
   return is_supported ? features[feature] : FeatureSetting::any;
 }
 
-unsigned choose_version(const mir::Module& module) {
+unsigned choose_version(const mir::Module& module, const Chip& chip) {
   uint64_t flag = module.flag("amdhsa_code_object_version").value_or(600);
   if (flag != 500 && flag != 600)
     refuse("amdhsa_code_object_version is " + llvm::Twine(flag) + "; only 500 and 600 are supported");
+  if (flag < 600 && chip.generic_version != 0)
+    refuse(llvm::Twine(chip.name) + " needs amdhsa_code_object_version 600");
   return flag / 100;
 }
 
@@ -128,7 +130,7 @@ Settings choose_settings(const mir::Module& module, llvm::StringRef chip_name, l
       .target = {&chip, choose_mode(features, xnack, chip.supports_xnack, chip),
                  choose_mode(features, sramecc, chip.supports_sramecc, chip)},
       .wave_size = choose_wave_size(features, chip),
-      .code_object_version = choose_version(module),
+      .code_object_version = choose_version(module, chip),
       .compute_unit_mode = !chip.has_workgroup_processors || features[cumode] == FeatureSetting::on,
   };
 }

@@ -8,7 +8,17 @@ namespace lanec::amdgpu::table {
 using enum Format;
 using namespace flag;
 
-inline constexpr int16_t no = OpcodeInfo::absent;
+inline constexpr OpcodeNumber no{-1, Extension::unknown};
+
+struct Needing {
+  Extension extension;
+
+  constexpr OpcodeNumber operator()(int16_t number) const { return {number, extension}; }
+};
+inline constexpr Needing mad_mix{Extension::mad_mix}, fma_mix{Extension::fma_mix}, vega20{Extension::vega20},
+    dot{Extension::dot}, cdna1{Extension::cdna1}, fp8{Extension::fp8}, xf32{Extension::xf32}, cdna4{Extension::cdna4},
+    rdna1{Extension::rdna1}, rdna2{Extension::rdna2}, rdna3_5{Extension::rdna3_5};
+
 inline constexpr OperandSpec unused{};
 
 // A bare type accepts anything. The prefixes narrow it: v_ to VGPRs, a_ to AGPRs, va_ to either, vc_ to either or an
@@ -21,6 +31,7 @@ inline constexpr OperandSpec unused{};
       r_##word{OperandType::type, OperandKind::scalar_register}, k_##word{OperandType::type, OperandKind::literal};
 LANEC_SPECS(i16, i16)
 LANEC_SPECS(f16, f16)
+LANEC_SPECS(bf16, bf16)
 LANEC_SPECS(b32, b32)
 LANEC_SPECS(f32, f32)
 LANEC_SPECS(i16x2, packed_i16)
@@ -33,6 +44,7 @@ LANEC_SPECS(f32x2, packed_f32)
 LANEC_SPECS(mask, lane_mask)
 LANEC_SPECS(b96, b96)
 LANEC_SPECS(b128, b128)
+LANEC_SPECS(b192, b192)
 LANEC_SPECS(b256, b256)
 LANEC_SPECS(b512, b512)
 LANEC_SPECS(b1024, b1024)
