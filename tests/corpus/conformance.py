@@ -5,8 +5,11 @@ assembly     llvm-mc turns our assembly into the instructions, descriptors and m
 descriptors  our kernel descriptors are llc's, apart from registers, scratch, LDS and inst_pref_size
 metadata     so is our metadata
 loader       our linked code object has what the ROCm loader needs
+
+A module may be refused only if llc fails on it too.
 """
 
+import functools
 import sys
 from pathlib import Path
 
@@ -14,7 +17,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from harness import corpus, runner
 from harness.code_object import CodeObject
-from harness.runner import Result
+from harness.runner import PASSED, Result
 from harness.tools import TRIPLE, CommandFailure, Failure
 
 DESCRIPTOR_BYTES = 64
@@ -34,7 +37,7 @@ DESCRIPTOR_WORDS = {
     56: ("kernel_code_properties", 0),
 }
 # What compute_pgm_rsrc3 holds of the same kind: accum_offset on CDNA, inst_pref_size from gfx11.
-FREE_RSRC3_BITS = {"gfx90a": 0x3F, "gfx942": 0x3F, "gfx950": 0x3F, "gfx11": 0x3F0, "gfx12": 0xFF0}
+FREE_RSRC3_BITS = {"gfx90a": 0x3F, "gfx942": 0x3F, "gfx950": 0x3F, "gfx9-4": 0x3F, "gfx11": 0x3F0, "gfx12": 0xFF0}
 FREE_METADATA = {
     ".sgpr_count",
     ".vgpr_count",
@@ -178,10 +181,13 @@ def check_loader(linked, relocatable, peer):
             require(entry["r_info_type"] in DYNAMIC_RELOCATIONS, f"a relocation has type {entry['r_info_type']}")
 
 
-def is_unsupported(workspace, module):
-    """Whether the module uses what lanec is documented to refuse: images or inline assembly."""
-    text = workspace.run("llvm-dis-22", module, "-o", "-")
-    return "@llvm.amdgcn.image." in text or " asm " in text
+def peer_object(workspace, module, ours):
+    theirs = CodeObject(workspace.compile("llc", module, "obj"))
+    # Where llc moves a stack object into LDS, it indexes that by all three work-item ids, and so asks for them.
+    size = ".group_segment_fixed_size"
+    if any(kernel[size] > ours.kernels.get(name, kernel)[size] for name, kernel in theirs.kernels.items()):
+        return CodeObject(workspace.compile("llc-scratch", module, "obj"))
+    return theirs
 
 
 def check(options, workspace, case):
@@ -189,20 +195,16 @@ def check(options, workspace, case):
     try:
         ours = CodeObject(workspace.compile(compiler, module, "obj"))
     except CommandFailure as failure:
-        if failure.status != 1 or not is_unsupported(workspace, module):
+        if failure.status != 1 or runner.attempt("", lambda: workspace.compile("llc", module, "obj")).status == PASSED:
             raise
-        yield Result(case.name, "refused for images or inline assembly", str(failure))
+        yield Result(case.name, "refused, and by llc too", str(failure))
         return
-    theirs = CodeObject(workspace.compile("llc", module, "obj"))
-    # Where llc moves a stack object into LDS, it indexes that by all three work-item ids, and so asks for them.
-    size = ".group_segment_fixed_size"
-    if any(kernel[size] > ours.kernels.get(name, kernel)[size] for name, kernel in theirs.kernels.items()):
-        theirs = CodeObject(workspace.compile("llc-scratch", module, "obj"))
+    theirs = functools.cache(lambda: peer_object(workspace, module, ours))
     checks = {
         "assembly": lambda: check_assembly(workspace, compiler, module, ours),
-        "descriptors": lambda: check_descriptors(ours, theirs, case.mcpu),
-        "metadata": lambda: check_metadata(ours, theirs),
-        "loader": lambda: check_loader(CodeObject(workspace.compile(compiler, module)), ours, theirs),
+        "descriptors": lambda: check_descriptors(ours, theirs(), workspace.target.chip),
+        "metadata": lambda: check_metadata(ours, theirs()),
+        "loader": lambda: check_loader(CodeObject(workspace.compile(compiler, module)), ours, theirs()),
     }
     for name, action in checks.items():
         if runner.wants_part(options, name):
@@ -211,8 +213,9 @@ def check(options, workspace, case):
 
 def main():
     parser = runner.make_parser(__doc__)
-    corpus.add_options(parser, ["piglit", "darktable-buffers", "clpeak", "pyopencl"])
+    corpus.add_options(parser, list(corpus.SUITES))
     options = runner.parse_options(parser)
+    options.filetypes = ["obj", "asm"] + ["hsaco"] * runner.wants_part(options, "loader")
     return runner.exit_status(runner.run_cases(options, corpus.cases(options), check, corpus.suite_option))
 
 

@@ -3,7 +3,8 @@
 
 Integers must be equal. Floats may differ by TOLERANCE, relative to the larger of the expected value and the median
 magnitude of what the kernel stored in that buffer. A kernel counts as compared only if it stores something other
-than NaN, for at least one seed. A fault is a failure, in llc's code too.
+than NaN, for at least one seed. A fault is a failure, in llc's code too. For hashcat and rocprim the answers are
+known, and both compilers' code must give them.
 """
 
 import sys
@@ -13,12 +14,14 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+import hashcat_inputs
+import kernel_inputs
+import rocprim_inputs
 from harness import corpus, runner
 from harness.code_object import CodeObject
 from harness.runner import FAILED, Result
 from harness.simulator import simulate
 from harness.tools import Failure
-from kernel_inputs import make_inputs, read_source
 
 # By the size of the float. The IR lets a compiler choose where to fuse a multiply and an add, and how to divide.
 TOLERANCE = {2: 1e-2, 4: 1e-4, 8: 1e-11}
@@ -37,7 +40,7 @@ UNDEFINED_CHANNELS = {
     "retouch_image_rgb2lab": [3],
 }
 REQUIRED_SHARE = 0.9
-IDENTICAL, CLOSE, NOT_COMPARED = "identical", "within tolerance", "not compared"
+IDENTICAL, CLOSE, NOT_COMPARED, EMPTY = "identical", "within tolerance", "not compared", "empty"
 
 
 def bits(array):
@@ -61,22 +64,40 @@ def acceptable(before, expected, actual):
     return same | (close & ~subnormal) | (np.isnan(expected) & np.isnan(actual))
 
 
+def comparable(inputs, buffers):
+    """The buffers as arrays, without what the kernel leaves undefined."""
+    arrays = {at: np.frombuffer(buffers[at], element).copy() for at, element in inputs.element_types.items()}
+    for array in arrays.values():
+        for channel in UNDEFINED_CHANNELS.get(inputs.launch.kernel, []):
+            array[channel::4] = 0
+    for position, mask in inputs.defined_bits.items():
+        arrays[position] &= arrays[position].dtype.type(mask)
+    for position, length in inputs.unordered.items():
+        records = arrays[position].reshape(-1, length)
+        arrays[position] = records[np.lexsort(records.T)].ravel()
+    return arrays
+
+
+def results(workspace, code_object, inputs):
+    arrays = comparable(inputs, simulate(workspace, code_object, inputs.launch))
+    for position, answer in inputs.answers.items():
+        wrong = np.flatnonzero(arrays[position] != answer)
+        if wrong.size:
+            raise Failure(
+                f"argument {position} has {wrong.size} wrong of {answer.size}; element {wrong[0]} is "
+                f"{arrays[position][wrong[0]]!r}, and the answer is {answer[wrong[0]]!r}"
+            )
+    return arrays
+
+
 def compare_once(workspace, reference, candidate, inputs):
     """Return a status and a detail for one launch, or raise Failure."""
-
-    def arrays(buffers):
-        typed = {at: np.frombuffer(data, inputs.element_types[at]).copy() for at, data in buffers.items()}
-        for array in typed.values():
-            for channel in UNDEFINED_CHANNELS.get(inputs.launch.kernel, []):
-                array[channel::4] = 0
-        return typed
-
     try:
-        expected = arrays(simulate(workspace, reference, inputs.launch))
+        expected = results(workspace, reference, inputs)
     except Failure as failure:
         raise Failure(f"llc's code: {failure}") from None
-    before = arrays({position: inputs.launch.arguments[position].data for position in expected})
-    actual = arrays(simulate(workspace, candidate, inputs.launch))
+    before = comparable(inputs, {position: inputs.launch.arguments[position].data for position in expected})
+    actual = results(workspace, candidate, inputs)
     for position in expected:
         wrong = np.flatnonzero(~acceptable(before[position], expected[position], actual[position]))
         if wrong.size:
@@ -90,31 +111,44 @@ def compare_once(workspace, reference, candidate, inputs):
     return IDENTICAL if identical else CLOSE, ""
 
 
+def make_inputs(workspace, module, described, kernel, seed):
+    """A launch of the kernel, or None if its body is empty."""
+    if module.parent.name == "hashcat":
+        return hashcat_inputs.make_inputs(kernel, seed)
+    if module.parent.name == "rocprim":
+        demangled = workspace.run("llvm-cxxfilt-22", kernel)
+        return rocprim_inputs.make_inputs(kernel, demangled, workspace.target.wave_size, seed)
+    source = kernel_inputs.read_source(module.with_suffix(".cl"))
+    return kernel_inputs.make_inputs(kernel, described.explicit_arguments(kernel), source, seed)
+
+
 def check(options, workspace, case):
     np.seterr(all="ignore")
     reference = workspace.compile("llc", case.subject)
     candidate = workspace.compile(options.compiler, case.subject)
-    source = read_source(case.subject.with_suffix(".cl"))
     described = CodeObject(reference)
     for kernel in described.kernels:
         if not runner.wants_part(options, kernel):
             continue
         outcomes = {}
         for seed in range(options.seeds):
-            inputs = make_inputs(kernel, described.explicit_arguments(kernel), source, seed)
+            inputs = make_inputs(workspace, case.subject, described, kernel, seed)
+            if not inputs:
+                outcomes[EMPTY] = "its source has no statement"
+                break
             try:
                 status, detail = compare_once(workspace, reference, candidate, inputs)
             except Failure as failure:
                 outcomes[FAILED] = f"seed {seed}: {failure}"
                 break
             outcomes[status] = detail
-        status = next(status for status in (FAILED, CLOSE, IDENTICAL, NOT_COMPARED) if status in outcomes)
+        status = next(status for status in (FAILED, CLOSE, IDENTICAL, NOT_COMPARED, EMPTY) if status in outcomes)
         yield Result(f"{case.name}/{kernel}", status, outcomes[status] or outcomes.get(NOT_COMPARED, ""))
 
 
 def main():
     parser = runner.make_parser(__doc__)
-    corpus.add_options(parser, ["darktable-buffers", "clpeak", "pyopencl"])
+    corpus.add_options(parser, ["darktable-buffers", "clpeak", "pyopencl", "hashcat", "rocprim"])
     parser.add_argument("--seeds", type=int, default=3, metavar="N", help="launches of each kernel")
     options = runner.parse_options(parser)
     counts = runner.run_cases(

@@ -6,7 +6,7 @@ The rows keep indices inside the buffers, and keep work-items from writing what 
 
 import re
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -68,7 +68,10 @@ class Parameter:
 @dataclass(frozen=True)
 class Inputs:
     launch: Launch
-    element_types: dict[int, np.dtype]  # For each buffer.
+    element_types: dict[int, np.dtype]  # For each buffer that is compared, by its position.
+    answers: dict[int, np.ndarray] = field(default_factory=dict)  # What is known without running any code.
+    unordered: dict[int, int] = field(default_factory=dict)  # Buffers of records in any order, and a record's length.
+    defined_bits: dict[int, int] = field(default_factory=dict)
 
 
 # Each of these makes a rule: a function from a random generator and an element count to an array.

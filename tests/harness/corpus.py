@@ -18,7 +18,8 @@ def add_options(parser: argparse.ArgumentParser, suites: Sequence[str]) -> None:
     add = parser.add_argument
     add("--corpus", type=Path, default=Path.home() / ".cache/amdgpu-corpus", metavar="DIR", help="the built corpus")
     add("--quick", action="store_true", help="only the sample of each suite that build.py --quick builds")
-    parser.set_defaults(suite=None, default_suites=suites)
+    add("--remember", action="store_true", help="reuse a pass if the code, the simulator and the harness are the same")
+    parser.set_defaults(suite=None, default_suites=suites, filetypes=["hsaco"])
     if len(suites) > 1:
         add("--suite", action="append", choices=SUITES, help=f"repeatable; default: {', '.join(suites)}")
 

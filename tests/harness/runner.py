@@ -10,11 +10,12 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from harness.memory import Memory
 from harness.tools import CHIPS, COMPILERS, ROOT, Failure, Programs, Workspace
 
 PASSED = "passed"
@@ -54,6 +55,7 @@ def make_parser(description: str | None) -> argparse.ArgumentParser:
     add("-j", dest="jobs", type=int, default=os.cpu_count(), metavar="N", help="parallel jobs")
     add("-v", dest="verbose", action="store_true", help="print every result that is not a plain pass")
     add("--compiler", choices=COMPILERS, default="lanec", help="whose code to test")
+    parser.set_defaults(remember=False)
     return parser
 
 
@@ -109,9 +111,25 @@ def reproducer(options: Options, mcpu: str, name: str, more: Sequence[str]) -> s
     return shlex.join([*rerun_command(options, mcpu, more), pattern, "--keep", str(options.keep or "build/failures")])
 
 
+def check_unless_remembered(check: Check, options: Options, workspace: Workspace, case: Case) -> list[Result]:
+    settings = [options.part_filter, *(str(getattr(options, name, "")) for name in ("seed", "seeds"))]
+    try:
+        memory = Memory(workspace, options.compiler, case.subject, options.filetypes, *settings)
+    except Failure:
+        return list(check(options, workspace, case))  # What a refusal means is for the harness to say.
+    if remembered := memory.recall():
+        return [Result(*fields) for fields in remembered]
+    results = list(check(options, workspace, case))
+    if all(result.status != FAILED for result in results):
+        memory.store([astuple(result) for result in results])
+    return results
+
+
 def run_case(check: Check, options: Options, case: Case) -> list[Result]:
     with open_workspace(options, case.name, case.mcpu, case.module_flags) as workspace:
         try:
+            if options.remember:
+                return check_unless_remembered(check, options, workspace, case)
             return list(check(options, workspace, case))
         except Failure as failure:
             return [Result(case.name, FAILED, str(failure))]

@@ -6,7 +6,7 @@ import shlex
 import shutil
 import subprocess
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness.targets import Target
@@ -92,6 +92,7 @@ class Workspace:
     mcpu: str
     keep: bool
     module_flags: Sequence[str] = ()  # What the modules' front end asks of any code generator.
+    compiled: dict[tuple[str, Path, str], Path] = field(default_factory=dict)  # Outputs that need not be made again.
 
     @property
     def target(self) -> Target:
@@ -131,6 +132,8 @@ class Workspace:
 
     def compile(self, compiler: str, module: Path, filetype: str = "hsaco") -> Path:
         """Compile a module to an `asm`, `obj` or `hsaco` file. llc's results come from the cache."""
+        if (compiler, module, filetype) in self.compiled:
+            return self.compiled[compiler, module, filetype]
         output = self.folder / f"{module.stem}.{compiler}.{filetype}"
         if compiler == "lanec":
             self.run(*self.compile_command(compiler, module, filetype, output.name))
