@@ -193,7 +193,6 @@ constexpr Chip gfx1151() {
   chip.has_wide_multiply_forwarding_bug = false;
   chip.has_transcendental_use_hazard = false;
   chip.has_scalar_dpp_source = true;
-  chip.has_point_sample_shortcut = true;
   return chip;
 }
 
@@ -203,16 +202,9 @@ constexpr Chip with_small_file(Chip chip) {
   return chip;
 }
 
-constexpr Chip gfx1153() {
-  Chip chip = with_small_file(gfx1151());
-  chip.has_point_sample_shortcut = false;
-  return chip;
-}
-
 constexpr Chip gfx1201() {
   Chip chip = gfx1151();
   chip.extensions = {};
-  chip.has_point_sample_shortcut = false;
   chip.family = Family::gfx12;
   chip.swizzle_policy_bit = 64;
   chip.has_constant_buffer_offsets = false;
@@ -274,7 +266,7 @@ constexpr Chip chips[] = {
     named("gfx1150", EF_AMDGPU_MACH_AMDGCN_GFX1150, with_small_file(gfx1151())),
     named("gfx1151", EF_AMDGPU_MACH_AMDGCN_GFX1151, gfx1151()),
     named("gfx1152", EF_AMDGPU_MACH_AMDGCN_GFX1152, with_small_file(gfx1151())),
-    named("gfx1153", EF_AMDGPU_MACH_AMDGCN_GFX1153, gfx1153()),
+    named("gfx1153", EF_AMDGPU_MACH_AMDGCN_GFX1153, with_small_file(gfx1151())),
     named("gfx1200", EF_AMDGPU_MACH_AMDGCN_GFX1200, gfx1201()),
     named("gfx1201", EF_AMDGPU_MACH_AMDGCN_GFX1201, gfx1201()),
     named("gfx9-generic", EF_AMDGPU_MACH_AMDGCN_GFX9_GENERIC, generic(with(gfx900(), {}))),

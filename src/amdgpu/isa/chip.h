@@ -109,7 +109,6 @@ struct Chip {
   bool has_wide_lds_loads = false;           // of three and four dwords, straight into LDS
   bool has_returning_float_atomics = false;  // where it has float additions in memory at all
   bool has_back_off_barrier = false;         // a wave at a barrier may still have accesses in flight
-  bool has_point_sample_shortcut = false;    // a sample may skip the sampler, and return among the loads
   bool has_matrix_constant_bug = false;      // an MFMA's accumulator can't be a constant
   bool has_short_fp8_conversion_bug = false; // conversions from fp8 and bf8 need SDWA even for the low byte or word
   bool has_lds_misalignment_bug = false;     // across a workgroup processor, accesses over a dword need their alignment

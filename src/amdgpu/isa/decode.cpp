@@ -389,7 +389,7 @@ private:
     bool two_addresses = row_->has(flag::two_addresses);
     instruction_.immediate = static_cast<int32_t>(get(two_addresses ? Ds::offset0 : Ds::offset));
     instruction_.modifiers.offset1 = two_addresses ? get(Ds::offset1) : 0;
-    instruction_.modifiers.gds = get(fields.gds);
+    instruction_.modifiers.gds = row_->has(flag::wave_sync) ? 0 : get(fields.gds);
     return true;
   }
 

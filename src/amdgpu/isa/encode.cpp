@@ -290,6 +290,7 @@ private:
     put(Ds::offset, instruction_.immediate);
     put(Ds::offset1, modifiers_.offset1);
     put(fields.gds, modifiers_.gds);
+    put(bit(fields.opcode.start - 1), row_.has(flag::wave_sync));
     put(fields.in_agprs, moves_agprs());
     put(Ds::destination, definition());
     for (unsigned index = 0; index < 3; ++index)

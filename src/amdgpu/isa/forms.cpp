@@ -249,7 +249,7 @@ bool has_dpp_control(const Chip& chip, unsigned control) {
 
 OffsetRange offset_range(const Chip& chip, Opcode opcode) {
   const OpcodeInfo& row = info(opcode);
-  if (row.source_count == 0 && !row.has(flag::load))
+  if (row.source_count == 0 && !row.has(flag::load | flag::wave_sync))
     return {};
   switch (row.format) {
   case Format::smem: return row.sources[0].type == OperandType::b128 ? chip.scalar_buffer_offsets : chip.scalar_offsets;

@@ -111,6 +111,7 @@ enum : OpcodeFlags {
   scaled = 1ULL << 44,       // an MFMA with a scale per factor, whose byte is 2 * op_sel_hi + op_sel
   transposes = 1ULL << 45,   // a load that exchanges elements between lanes
   prefetch = 1ULL << 46,     // soffset and Modifiers::offset1 add up to its length
+  wave_sync = 1ULL << 47,    // a global wave synchronization (GWS), whose GDS bit is implied
 };
 } // namespace flag
 

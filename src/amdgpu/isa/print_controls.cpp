@@ -277,7 +277,7 @@ void print_memory_modifiers(Out& out, const Chip& chip, const Instruction& instr
     print_unless_zero(out, "offset1", modifiers.offset1);
   else
     print_cache(out, chip, instruction);
-  print_flag(out, "gds", modifiers.gds);
+  print_flag(out, "gds", modifiers.gds || row.has(flag::wave_sync));
   print_flag(out, "lds", modifiers.lds || (row.has(flag::to_lds) && layout::of(chip, layout::flat).lds.exists()));
   print_flag(out, "tfe", modifiers.tfe);
 }

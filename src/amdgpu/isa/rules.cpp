@@ -278,6 +278,9 @@ private:
       return "the data and the result must be in one register file";
     if (!chip_.has_unified_vector_file && (result_.is_agpr() || std::ranges::any_of(sources_, &Operand::is_agpr)))
       return "the chip's memory instructions can't use AGPRs";
+    if (row_.has(flag::wave_sync) && chip_.needs_aligned_vgpr_tuples && sources_[0].is_vgpr() &&
+        sources_[0].index() % 2 != 0)
+      return "the count must be in an even register";
     if (row_.extension(chip_.family) == Extension::cdna1 && !result_.is_none())
       return "the chip's float atomics return nothing";
     if (row_.has(flag::atomic) && row_.format >= Format::mubuf && !result_.is_none() && result_ != sources_[3])
