@@ -25,6 +25,7 @@ struct TargetOptions {
   unsigned optimization_level = 2;
   bool contracts_everywhere = false;
   unsigned register_cap = 0;
+  unsigned branch_bits = 0;
   bool verify = false;
   FileType file_type = FileType::assembly;
 };

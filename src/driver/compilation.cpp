@@ -97,7 +97,8 @@ private:
     try {
       compile_function(id);
     } catch (const Error& error) {
-      std::string line = error.line == 0 ? "" : ", source line " + std::to_string(error.line);
+      uint32_t number = error.line < function_.source_lines.size() ? function_.source_lines[error.line].number : 0;
+      std::string line = number == 0 ? "" : ", source line " + std::to_string(number);
       failure = {id, "in function '" + name + "'" + line + ": " + error.what()};
       job_.has_failed = true;
     }

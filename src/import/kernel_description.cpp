@@ -53,6 +53,7 @@ Parameter::Access proven_access(const llvm::Argument& argument) {
 void lay_out_kernel_parameters(const llvm::Function& kernel, std::vector<Parameter>& parameters) {
   const llvm::DataLayout& layout = kernel.getDataLayout();
   uint64_t end = 0;
+  bool preloads = true;
   for (const llvm::Argument& argument : kernel.args()) {
     Parameter& parameter = parameters[argument.getArgNo()];
     llvm::Type* by_reference = argument.getType()->isPointerTy() ? argument.getParamByRefType() : nullptr;
@@ -61,6 +62,8 @@ void lay_out_kernel_parameters(const llvm::Function& kernel, std::vector<Paramet
       refuse("argument " + llvm::Twine(argument.getArgNo()) + " has no size");
     parameter.alignment =
         layout.getValueOrABITypeAlignment(by_reference ? argument.getParamAlign() : std::nullopt, type);
+    parameter.is_preloaded = preloads =
+        preloads && argument.hasInRegAttr() && !by_reference && !type->isAggregateType();
     uint64_t offset = llvm::alignTo(end, parameter.alignment);
     end = offset + checked_size(type, layout);
     if (end > largest_argument_block)

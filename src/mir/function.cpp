@@ -15,6 +15,8 @@ void Function::reset(const Target& new_target, const Module& new_module, SymbolI
   slots.clear();
   signature = {};
   call_signatures.clear();
+  assemblies.clear();
+  source_lines.assign(1, {});
   alias_domains.clear();
   properties = {};
   instruction_count_ = 0;

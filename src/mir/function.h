@@ -14,6 +14,7 @@
 #include <array>
 #include <memory>
 #include <span>
+#include <string>
 
 namespace lanec::mir {
 
@@ -31,7 +32,7 @@ struct Instruction {
   uint64_t modifiers = 0;          // the target's fields
   int32_t immediate = 0;
   MemoryId memory;
-  uint32_t line = 0; // in the source program; 0 if unknown
+  uint32_t line = 0; // a row of Function::source_lines; 0 if unknown
   uint32_t operand_count = 0;
   uint16_t definition_count = 0;
   Op opcode = Op::copy;
@@ -46,6 +47,7 @@ struct Instruction {
 
   bool is(Op other) const { return opcode == other; }
   bool is_phi() const { return opcode == Op::phi || opcode == Op::linear_phi; }
+  bool is_assembly() const { return opcode == Op::assembly || opcode == Op::volatile_assembly; }
   bool has(Trait trait) const { return (traits & trait) != 0; }
   bool has(InstructionFlag flag) const { return (flags & flag) != 0; }
   bool touches_memory() const { return (traits & (reads_memory | writes_memory)) != 0; }
@@ -89,6 +91,22 @@ struct StackSlot {
   uint8_t bank = 0; // of the registers that a spill slot holds
 };
 
+// A place in the source program.
+struct SourceLine {
+  uint32_t number = 0;
+  uint32_t column = 0;
+  uint32_t file = 0; // an index of Module::source_files
+
+  bool operator==(const SourceLine&) const = default;
+};
+
+// A statement of inline assembly, spelt as in LLVM IR.
+struct InlineAssembly {
+  std::string text;
+  std::string constraints;
+  llvm::SmallVector<uint16_t, 8> operand_bits; // of each output and input
+};
+
 // Counts ids from zero: `for (BlockId id : function.block_ids())`.
 template <typename Key>
 struct IdRange {
@@ -116,8 +134,10 @@ public:
   Table<SlotId, StackSlot> slots;
   Signature signature;
   std::vector<Signature> call_signatures;
+  std::vector<InlineAssembly> assemblies;
+  std::vector<SourceLine> source_lines;         // row 0 is the unknown place
   llvm::SmallVector<uint64_t, 2> alias_domains; // the alias scopes of each domain, as a set of bits
-  std::array<int64_t, 16> properties{};         // what the target's passes tell each other; the target names them
+  std::array<int64_t, 24> properties{};         // what the target's passes tell each other; the target names them
 
   // Empties the function for the next one, and keeps its memory.
   void reset(const Target& new_target, const Module& new_module, SymbolId new_symbol);

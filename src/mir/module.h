@@ -26,6 +26,7 @@ struct Parameter {
   std::optional<uint8_t> pointer_space;
   llvm::Align pointee_alignment;
   Access proven_access = Access::any; // of all that is done to the memory behind a pointer
+  bool is_preloaded = false;          // it may arrive in a register, like all before it
   llvm::StringRef name;
   // As OpenCL C spells them.
   llvm::StringRef type_name;
@@ -82,6 +83,7 @@ struct Symbol {
   Visibility visibility = Visibility::normal;
   bool is_used = false; // code or an initializer refers to it
   llvm::StringRef section;
+  llvm::StringRef comdat; // the group of definitions that a linker keeps or drops together
 
   // An alias is a second name for a place in another symbol, which is no alias.
   SymbolId aliasee;
@@ -100,6 +102,8 @@ struct Symbol {
   bool is_address_taken = false;
   unsigned foreign_convention = 0; // LLVM's number for a calling convention that is neither C's nor a kernel's
   KernelHints hints;
+  uint32_t first_line = 0; // in the source program; 0 if unknown
+  uint32_t source_file = 0;
 
   bool has_body() const { return kind != Kind::variable && is_defined && !aliasee; }
   std::optional<llvm::StringRef> attribute(llvm::StringRef key) const;
@@ -111,10 +115,22 @@ struct ModuleFlag {
   uint64_t value = 0;
 };
 
+struct SourceFile {
+  llvm::StringRef directory;
+  llvm::StringRef name;
+};
+
 // What the import of symbols has to know of a target.
 struct ModuleConventions {
   uint32_t spaces_with_all_ones_null = 0;    // a bit for each address space in which the null pointer is not zero
   std::optional<unsigned> kernel_convention; // LLVM's number for it
+  // If set, the arguments for a `...` lie in a block in this address space, and a last parameter points at it.
+  std::optional<unsigned> variadic_block_space;
+  // If set, a call of printf fills a record in a buffer, which it gets from this function.
+  const char* printf_allocator = nullptr;
+  // If set, kernels of these names run the global constructors and destructors.
+  const char* constructing_kernel = nullptr;
+  const char* destructing_kernel = nullptr;
 };
 
 struct Module {
@@ -123,6 +139,12 @@ struct Module {
   std::vector<ModuleFlag> flags; // those that are integers
   std::optional<std::array<uint32_t, 2>> opencl_version;
   std::vector<llvm::StringRef> printf_formats;
+  llvm::StringRef assembly; // at the level of the module
+
+  // Empty without debug information. The first is the file that was compiled.
+  std::vector<SourceFile> source_files;
+  llvm::StringRef producer;
+  uint16_t source_language = 0; // as DWARF numbers them
 
   std::optional<uint64_t> flag(llvm::StringRef key) const;
 };

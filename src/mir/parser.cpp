@@ -93,6 +93,8 @@ private:
     read_parts(signature.parameters);
     if (line_.accept("->"))
       read_parts(signature.results);
+    if (line_.accept_key("fixed"))
+      signature.fixed_parameters = line_.number<uint32_t>(signature.parameters.size());
     return signature;
   }
 
@@ -106,11 +108,22 @@ private:
     } else if (line_.accept("signature")) {
       expect_number(function_.call_signatures.size(), "signatures");
       function_.call_signatures.push_back(read_signature());
+    } else if (line_.accept("statement")) {
+      read_statement();
     } else if (line_.accept("alias_domain")) {
       function_.alias_domains.push_back(line_.number<uint64_t>());
     } else {
-      line_.fail_expecting("a property, a slot, a signature, an alias domain or the first block");
+      line_.fail_expecting("a property, a slot, a signature, a statement, an alias domain or the first block");
     }
+  }
+
+  void read_statement() {
+    expect_number(function_.assemblies.size(), "statements");
+    InlineAssembly& assembly = function_.assemblies.emplace_back();
+    assembly.text = line_.name();
+    assembly.constraints = line_.name();
+    while (!line_.at_end())
+      assembly.operand_bits.push_back(line_.number<uint16_t>());
   }
 
   void read_slot() {
@@ -286,8 +299,15 @@ private:
   }
 
   void read_attribute(Instruction& instruction) {
-    if (line_.accept_field("immediate", instruction.immediate) || line_.accept_field("line", instruction.line))
+    if (line_.accept_field("immediate", instruction.immediate))
       return;
+    if (SourceLine place; line_.accept_field("line", place.number)) {
+      line_.accept_field("column", place.column);
+      line_.accept_field("file", place.file);
+      instruction.line = function_.source_lines.size();
+      function_.source_lines.push_back(place);
+      return;
+    }
     for (const ModifierField& field : target_.modifier_fields)
       if (line_.accept_key(field.name)) {
         instruction.modifiers |= line_.number(llvm::maskTrailingOnes<uint64_t>(field.width)) << field.shift;

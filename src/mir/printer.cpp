@@ -118,6 +118,8 @@ private:
       out_ << " -> ";
       print_parts(signature.results);
     }
+    if (signature.fixed_parameters)
+      out_ << " fixed=" << *signature.fixed_parameters;
   }
 
   void print_tables() {
@@ -136,6 +138,14 @@ private:
     for (auto [index, signature] : llvm::enumerate(function_.call_signatures)) {
       out_ << "  signature " << index << ' ';
       print_signature(signature);
+      out_ << '\n';
+    }
+    for (auto [index, assembly] : llvm::enumerate(function_.assemblies)) {
+      llvm::printEscapedString(assembly.text, out_ << "  statement " << index << " \"");
+      llvm::printEscapedString(assembly.constraints, out_ << "\" \"");
+      out_ << '"';
+      for (uint16_t bits : assembly.operand_bits)
+        out_ << ' ' << bits;
       out_ << '\n';
     }
     for (uint64_t scopes : function_.alias_domains)
@@ -276,8 +286,14 @@ private:
     for (const ModifierField& field : target_.modifier_fields)
       if (uint64_t value = instruction.modifiers >> field.shift & llvm::maskTrailingOnes<uint64_t>(field.width))
         out_ << space << field.name << '=' << value;
-    if (instruction.line != 0)
-      out_ << space << "line=" << instruction.line;
+    if (instruction.line != 0 && instruction.line < function_.source_lines.size()) {
+      const SourceLine& line = function_.source_lines[instruction.line];
+      out_ << space << "line=" << line.number;
+      if (line.column != 0)
+        out_ << " column=" << line.column;
+      if (line.file != 0)
+        out_ << " file=" << line.file;
+    }
     out_ << '}';
   }
 

@@ -6,6 +6,8 @@
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/Support/Alignment.h>
 
+#include <optional>
+
 namespace lanec::mir {
 
 struct Part {
@@ -18,6 +20,7 @@ struct Part {
 struct Signature {
   llvm::SmallVector<Part, 4> parameters;
   llvm::SmallVector<Part, 2> results;
+  std::optional<uint32_t> fixed_parameters; // how many parts precede the `...`, if there is one
 };
 
 } // namespace lanec::mir

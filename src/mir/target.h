@@ -14,6 +14,7 @@ namespace lanec::mir {
 
 class Builder;
 class Function;
+struct DescribedAccess;
 struct IntrinsicCall;
 struct Instruction;
 
@@ -70,7 +71,10 @@ public:
   bool contracts_everywhere = false; // -fp-contract=fast
   uint8_t kernel_argument_space = 0;
   uint8_t stack_space = 0;
-  unsigned most_result_registers = 0; // larger results are returned in memory
+  unsigned most_result_registers = 0;  // larger results are returned in memory
+  unsigned most_indexed_registers = 0; // elements of the longest row that read_element and write_element may index
+  bool has_dynamic_stack = false;      // it selects allocate_stack, save_stack and restore_stack
+  bool has_inline_assembly = false;    // it selects assembly, volatile_assembly and assume_uniform
 
   const OpcodeDescription& describe(Op opcode) const {
     auto index = static_cast<size_t>(opcode);
@@ -87,6 +91,10 @@ public:
   // Builds an intrinsic that is no opcode, and returns the words of its result; or nothing if it doesn't know it.
   virtual std::optional<llvm::SmallVector<Operand, 4>> import_intrinsic(Builder& builder,
                                                                         const IntrinsicCall& call) const = 0;
+  // Builds an access through a pointer that is a descriptor and an offset. Returns false if there are none such.
+  virtual bool import_described_access(Builder&, const DescribedAccess&) const { return false; }
+  // Whether an output of inline assembly with this constraint is the same in all lanes.
+  virtual bool is_uniform_constraint(llvm::StringRef /*code*/) const { return false; }
   // The bits that can be set in the first result of an intrinsic.
   virtual uint64_t possible_bits(const Function& function, const Instruction& instruction) const = 0;
   // The rule that a machine instruction breaks, or nothing. For the verifier.

@@ -240,6 +240,8 @@ private:
       require(operands.empty() || !operands[0].has(Operand::continues), "a tuple has no first operand");
     for (const Operand& operand : instruction.operands())
       check_operand(operand);
+    require(!instruction.is_assembly() || static_cast<size_t>(instruction.immediate) < function_.assemblies.size(),
+            "the assembly statement doesn't exist");
 
     if (instruction.has(machine)) {
       forbid(target_.broken_rule(function_, instruction));

@@ -45,6 +45,10 @@ std::string_view shape_of(Op opcode) {
   case address_cast: return "nnww";
   case atomic: return "NnN";
   case compare_exchange: return "NnNN";
+  case allocate_stack: return "NN";
+  case save_stack:
+  case restore_stack: return "n";
+  case assume_uniform:
   case per_lane_copy:
   case prefer_scalar: return "AA";
   case branch: return "b";
@@ -138,6 +142,14 @@ const char* broken_generic_rule(const Function& function, const Instruction& ins
   case Op::store:
     if (instruction.operand_count < 2)
       return "an access needs an address and data";
+    break;
+  case Op::read_element:
+  case Op::write_element:
+    if (!llvm::all_of(instruction.operands(), [](const Operand& operand) { return operand.width() == 32; }))
+      return "an operand has the wrong width";
+    if (sources.size() < 2 ||
+        (instruction.is(Op::write_element) && sources.size() != instruction.definition_count + 2U))
+      return "the number of sources is wrong";
     break;
   case Op::call: return broken_call_rule(function, instruction);
   case Op::return_:

@@ -134,6 +134,8 @@ OperandList Translator::translate_intrinsic(const llvm::CallBase& call) {
   case id::trap:
   case id::ubsantrap:
   case id::debugtrap: builder_.emit(Op::trap, {}, {}).immediate = intrinsic == id::debugtrap ? 1 : 0; return {};
+  case id::stacksave: return change_stack(Op::save_stack, call.getType(), {});
+  case id::stackrestore: return change_stack(Op::restore_stack, call.getType(), get(call.getArgOperand(0)));
   case id::read_register: return read_register(call);
   case id::objectsize: return {Operand::constant(shape(&call).part_type, is_true(call.getArgOperand(1)) ? 0 : -1)};
   default: break;

@@ -153,13 +153,33 @@ Translator::Place Translator::new_slot(uint64_t size, llvm::Align alignment) {
 }
 
 Translation Translator::allocate(const llvm::AllocaInst& instruction) {
-  std::optional<llvm::TypeSize> size = instruction.getAllocationSize(layout_);
-  if (!instruction.isStaticAlloca() || !size || size->isScalable())
-    refuse("an alloca of variable size, or outside the entry block, is not supported");
+  llvm::TypeSize element_size = layout_.getTypeAllocSize(instruction.getAllocatedType());
+  if (element_size.isScalable())
+    refuse("scalable vectors are not supported");
   if (instruction.getAddressSpace() != function_.target->stack_space)
     refuse("an alloca must be in address space " + llvm::Twine(unsigned{function_.target->stack_space}));
-  Place place = new_slot(*size, instruction.getAlign());
+  if (!instruction.isStaticAlloca()) {
+    Operand count =
+        integers_.resize(get_integer(instruction.getArraySize()), shape(&instruction).bits(), false).limbs[0];
+    Operand bytes = builder_.mul(count, element_size.getFixedValue());
+    return {keep(change_stack(Op::allocate_stack, instruction.getType(), bytes, instruction.getAlign()))};
+  }
+  std::optional<llvm::TypeSize> size = instruction.getAllocationSize(layout_);
+  Place place = new_slot(size ? size->getFixedValue() : UINT64_MAX, instruction.getAlign());
   return {keep(place.address), {0, place.memory.object, ObjectKind::slot, true}};
+}
+
+OperandList Translator::change_stack(Op opcode, llvm::Type* result_type, Parts sources, llvm::Align alignment) {
+  if (!function_.target->has_dynamic_stack)
+    refuse("an alloca of variable size, or outside the entry block, is not supported");
+  OperandList results;
+  if (!result_type->isVoidTy())
+    results.push_back(function_.new_value(shape_of(result_type, layout_).part_type));
+  for (const Operand& operand : results.empty() ? sources : Parts(results))
+    if (operand.width() != layout_.getPointerSizeInBits(function_.target->stack_space) || sources.size() > 1)
+      refuse("a saved stack pointer must be in the stack's address space");
+  builder_.emit(opcode, results, sources).immediate = static_cast<int32_t>(llvm::Log2(alignment));
+  return results;
 }
 
 uint64_t Translator::alias_scope_bits(const llvm::MDNode* list, bool must_be_complete) {

@@ -70,8 +70,7 @@ void Translator::run() {
       builder_.block = tables_.blocks[block];
       translate_phis(*block);
       for (const llvm::Instruction& instruction : llvm::make_range(block->getFirstNonPHIIt(), block->end())) {
-        const llvm::DebugLoc& location = instruction.getDebugLoc();
-        builder_.line = location ? location.getLine() : 0;
+        builder_.line = line_of(instruction);
         translate(instruction);
       }
     }
@@ -80,6 +79,16 @@ void Translator::run() {
     throw;
   }
   finish_phis();
+}
+
+uint32_t Translator::line_of(const llvm::Instruction& instruction) {
+  const llvm::DebugLoc& location = instruction.getDebugLoc();
+  if (!location || location.getLine() == 0)
+    return 0;
+  SourceLine place{location.getLine(), location.getCol()};
+  if (function_.source_lines.back() != place)
+    function_.source_lines.push_back(place);
+  return function_.source_lines.size() - 1;
 }
 
 void Translator::translate(const llvm::Instruction& instruction) {

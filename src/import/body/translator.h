@@ -59,6 +59,7 @@ private:
   OperandList filled(llvm::Type* type, bool with_zeros) const;
 
   // translator.cpp
+  uint32_t line_of(const llvm::Instruction& instruction);
   void translate(const llvm::Instruction& instruction);
   Translation translate_operator(const llvm::Operator& operation);
 
@@ -96,6 +97,7 @@ private:
   };
   Translation element_address(const llvm::GEPOperator& operation);
   Translation allocate(const llvm::AllocaInst& instruction);
+  OperandList change_stack(Op opcode, llvm::Type* result_type, Parts sources, llvm::Align alignment = {});
   Place new_slot(uint64_t size, llvm::Align alignment);
   mir::MemoryOperand record_of(const Provenance& provenance, const llvm::Instruction& user);
   Place place_of(const llvm::Value* pointer, llvm::Align alignment, const llvm::Instruction& user);
@@ -135,6 +137,9 @@ private:
   mir::Signature signature_of(llvm::FunctionType* type, const llvm::AttributeList& attributes) const;
   bool is_returned_in_memory(llvm::Type* type) const;
   Place result_place(Operand address, llvm::Type* type) const;
+
+  // assembly.cpp
+  OperandList translate_assembly(const llvm::CallBase& call);
 
   // intrinsics.cpp
   OperandList translate_intrinsic(const llvm::CallBase& call);
