@@ -1,0 +1,1 @@
+lanec_library(assembler USES lanec_support LLVMMCParser LLVMMC LLVMObject)
