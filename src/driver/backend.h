@@ -25,7 +25,8 @@ struct TargetOptions {
   unsigned optimization_level = 2;
   bool contracts_everywhere = false;
   unsigned register_cap = 0;
-  unsigned branch_bits = 0;
+  unsigned branch_bits = 16;
+  bool is_position_independent = false;
   bool verify = false;
   FileType file_type = FileType::assembly;
 };

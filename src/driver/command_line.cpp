@@ -14,7 +14,7 @@ namespace {
 namespace cl = llvm::cl;
 
 enum class Contraction : uint8_t { fast, on, off };
-enum class RelocationModel : uint8_t { any };
+enum class RelocationModel : uint8_t { fixed, independent };
 
 struct Options {
   cl::OptionCategory category{"Options"};
@@ -43,9 +43,9 @@ struct Options {
                                               clEnumValN(Contraction::on, "on", "where the IR allows it (the default)"),
                                               clEnumValN(Contraction::off, "off", "the same"))};
   cl::opt<RelocationModel> relocation_model{
-      "relocation-model", cl::desc("GPU code is position-independent in any case"), ours,
-      cl::values(clEnumValN(RelocationModel::any, "pic", ""), clEnumValN(RelocationModel::any, "static", ""),
-                 clEnumValN(RelocationModel::any, "dynamic-no-pic", ""))};
+      "relocation-model", cl::desc("For CPUs; GPU code is position-independent in any case"), ours,
+      cl::values(clEnumValN(RelocationModel::independent, "pic", ""), clEnumValN(RelocationModel::fixed, "static", ""),
+                 clEnumValN(RelocationModel::fixed, "dynamic-no-pic", ""))};
   cl::opt<unsigned> threads{"j",
                             cl::desc("Compile functions on this many threads; 0 is one for each core"),
                             cl::value_desc("threads"),
@@ -61,6 +61,8 @@ struct Options {
                                         cl::CommaSeparated, ours};
   cl::opt<unsigned> register_cap{"register-cap", cl::desc("For tests: the most registers in each bank"), cl::Hidden,
                                  ours};
+  cl::opt<unsigned> branch_bits{"branch-bits", cl::desc("For tests: the width of a short branch's distance"),
+                                cl::init(16), cl::Hidden, ours};
 };
 
 // LLVM's libraries have options of these names, for LLVM's own passes.
@@ -83,6 +85,8 @@ CompileOptions compile_options(const Options& options) {
   constexpr unsigned most_threads = 256;
   if (options.level > 3)
     refuse("the optimization level must be one of -O0, -O1, -O2 and -O3");
+  if (options.branch_bits < 1 || options.branch_bits > 16)
+    refuse("--branch-bits must be from 1 to 16");
   unsigned threads = options.threads != 0 ? options.threads : llvm::hardware_concurrency().compute_thread_count();
   return {
       .target = {.triple = options.triple,
@@ -92,6 +96,8 @@ CompileOptions compile_options(const Options& options) {
                  .optimization_level = options.level,
                  .contracts_everywhere = options.contraction == Contraction::fast,
                  .register_cap = options.register_cap,
+                 .branch_bits = options.branch_bits,
+                 .is_position_independent = options.relocation_model == RelocationModel::independent,
                  .verify = options.verify,
                  .file_type = options.file_type},
       .threads = std::min(threads, most_threads),
@@ -110,7 +116,7 @@ CommandLine parse_command_line(int count, const char* const* arguments) {
   cl::SetVersionPrinter([](llvm::raw_ostream& out) {
     out << "lanec " LANEC_VERSION ", reading the IR of LLVM " LLVM_VERSION_STRING "\n";
   });
-  cl::ParseCommandLineOptions(count, arguments, "Compiles LLVM IR for AMD GPUs.\n");
+  cl::ParseCommandLineOptions(count, arguments, "Compiles LLVM IR for AMD GPUs and for CPUs.\n");
 
   CommandLine result{compile_options(options), options.input, options.output, options.report};
   if (options.file_type == FileType::none)

@@ -72,6 +72,9 @@ public:
         declare(value);
     for (size_t index = 0; index < result_.sources.size(); ++index)
       describe(SymbolId(index));
+    result_.module.name = source_.getModuleIdentifier();
+    import_constructors("llvm.global_ctors", false);
+    import_constructors("llvm.global_dtors", true);
     import_flags();
     import_opencl_notes(source_, result_.module);
     return std::move(result_);
@@ -83,10 +86,22 @@ private:
       refuse("module-level assembly is not supported");
     if (!source_.ifunc_empty())
       refuse("the ifunc '" + source_.ifunc_begin()->getName() + "' is not supported");
-    for (const char* name : {"llvm.global_ctors", "llvm.global_dtors"}) {
-      const llvm::GlobalVariable* list = source_.getNamedGlobal(name);
-      if (list && list->hasInitializer() && list->getInitializer()->getNumOperands() != 0)
+  }
+
+  void import_constructors(const char* name, bool are_destructors) {
+    const llvm::GlobalVariable* list = source_.getNamedGlobal(name);
+    if (!list || !list->hasInitializer())
+      return;
+    for (const llvm::Value* entry : list->getInitializer()->operand_values()) {
+      if (!conventions_.runs_constructors)
         refuse(llvm::Twine("global constructors and destructors (") + name + ") are not supported");
+      const auto* fields = llvm::dyn_cast<llvm::ConstantStruct>(entry);
+      const auto* priority = fields ? llvm::dyn_cast<llvm::ConstantInt>(fields->getOperand(0)) : nullptr;
+      const auto* function = priority ? llvm::dyn_cast<llvm::GlobalValue>(fields->getOperand(1)) : nullptr;
+      if (function)
+        result_.module.constructors.push_back({symbol_of(*function, result_.symbols),
+                                               static_cast<uint32_t>(priority->getLimitedValue(65535)),
+                                               are_destructors});
     }
   }
 
@@ -153,6 +168,8 @@ private:
       refuse("prefix and prologue data are not supported");
     if (symbol.kind == Symbol::Kind::kernel)
       symbol.hints = import_kernel_hints(function, result_.symbols);
+    if (function.hasGC())
+      symbol.collector = function.getGC();
     find_callees(function, symbol);
   }
 

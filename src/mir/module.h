@@ -101,6 +101,7 @@ struct Symbol {
   bool has_indirect_calls = false;
   bool is_address_taken = false;
   unsigned foreign_convention = 0; // LLVM's number for a calling convention that is neither C's nor a kernel's
+  llvm::StringRef collector;       // LLVM's gc
   KernelHints hints;
   uint32_t first_line = 0; // in the source program; 0 if unknown
   uint32_t source_file = 0;
@@ -131,10 +132,20 @@ struct ModuleConventions {
   // If set, kernels of these names run the global constructors and destructors.
   const char* constructing_kernel = nullptr;
   const char* destructing_kernel = nullptr;
+  bool runs_constructors = false;
+};
+
+// A function that runs before `main`, or after it.
+struct Constructor {
+  SymbolId function;
+  uint32_t priority = 0;
+  bool is_destructor = false;
 };
 
 struct Module {
+  llvm::StringRef name;
   Table<SymbolId, Symbol> symbols;
+  std::vector<Constructor> constructors;
 
   std::vector<ModuleFlag> flags; // those that are integers
   std::optional<std::array<uint32_t, 2>> opencl_version;

@@ -93,8 +93,6 @@ private:
     read_parts(signature.parameters);
     if (line_.accept("->"))
       read_parts(signature.results);
-    if (line_.accept_key("fixed"))
-      signature.fixed_parameters = line_.number<uint32_t>(signature.parameters.size());
     return signature;
   }
 

@@ -118,8 +118,6 @@ private:
       out_ << " -> ";
       print_parts(signature.results);
     }
-    if (signature.fixed_parameters)
-      out_ << " fixed=" << *signature.fixed_parameters;
   }
 
   void print_tables() {

@@ -52,6 +52,15 @@ struct FenceTag {
   uint8_t address_space;
 };
 
+// What the importer and the generic passes must know of a processor that runs C programs, with a C library.
+struct CpuTraits {
+  unsigned word_bits = 32;
+  bool needs_alignment = false;       // a misaligned access faults
+  unsigned variadic_list_bytes = 4;   // a list of one word is a pointer to the next argument
+  bool aligns_wide_arguments = false; // one of two words begins at an even word
+  unsigned most_float_results = 2;    // in registers
+};
+
 class Target {
 public:
   virtual ~Target() = default;
@@ -66,6 +75,7 @@ public:
   llvm::ArrayRef<AccessPromise> access_promises;
   llvm::ArrayRef<FenceTag> fence_tags;
 
+  std::optional<CpuTraits> cpu;
   unsigned optimization_level = 2;
   bool checks_allocation = false;    // --verify
   bool contracts_everywhere = false; // -fp-contract=fast

@@ -198,6 +198,9 @@ private:
             "the block has no terminator");
     const Instruction& last = function_.terminator_of(block_);
     size_t targets = last.is(Op::jump) ? 1 : last.is(Op::branch) ? 2 : 0;
+    if (last.is(Op::jump_table))
+      for (const Operand& entry : llvm::drop_begin(last.sources()))
+        targets = std::max<size_t>(targets, entry.bits + 1);
     require(block.logical.successors.size() == targets, "the successors don't match the terminator");
   }
 

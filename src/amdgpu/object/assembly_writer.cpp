@@ -144,6 +144,7 @@ private:
     field("user_sgpr_queue_ptr", user_sgpr_queue_ptr);
     field("user_sgpr_kernarg_segment_ptr", user_sgpr_kernarg_segment_ptr);
     field("user_sgpr_dispatch_id", user_sgpr_dispatch_id);
+    field("user_sgpr_kernarg_preload_length", kernarg_preload_length, chip_.has_kernarg_preload);
     field("user_sgpr_flat_scratch_init", user_sgpr_flat_scratch_init, sets_up_scratch);
     field("wavefront_size32", wavefront_size32, chip_.supports_wave_size(32));
     field("uses_dynamic_stack", uses_dynamic_stack);

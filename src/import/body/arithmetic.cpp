@@ -188,7 +188,7 @@ OperandList Translator::translate_cast(const llvm::Operator& cast) {
   Shape to = shape(&cast);
   Parts source = get(cast.getOperand(0));
   if (from.length != to.length)
-    return from_words(builder_, to_words(builder_, source, from), to);
+    return reinterpret(source, from, to);
   OperandList parts;
   for (unsigned index = 0; index < from.length; ++index)
     cast_element(cast, from.element(source, index), from, to, parts);

@@ -1,6 +1,7 @@
 // Terminators and phis.
 #include "import/body/translator.h"
 
+#include "mir/edges.h"
 #include "support/error.h"
 
 #include <llvm/IR/Constants.h>
@@ -13,14 +14,15 @@ using namespace mir;
 namespace {
 
 // Short elements cross edges packed into words, as they lie in memory and in packed arithmetic.
-bool travels_packed(llvm::Type* type) {
+bool travels_packed(llvm::Type* type, const Target& target) {
   unsigned bits = type->getScalarSizeInBits();
-  return type->isVectorTy() && (bits == 8 || bits == 16);
+  return !target.cpu && type->isVectorTy() && (bits == 8 || bits == 16);
 }
 
 } // namespace
 
-// Turns a switch into a search: binary while there are many ranges of cases, and then one by one.
+// Turns a switch into a search: binary while there are many ranges of cases, and then one by one. On a CPU,
+// ranges that lie close together share a jump table.
 class SwitchLowering {
 public:
   SwitchLowering(Translator& translator, const llvm::SwitchInst& instruction)
@@ -55,6 +57,8 @@ private:
     constexpr size_t longest_chain = 3;
     if (ranges.size() <= longest_chain)
       return test_each(ranges, lowest, highest);
+    if (suits_table(ranges))
+      return look_up(ranges, lowest, highest);
     size_t middle = ranges.size() / 2;
     const llvm::APInt& pivot = ranges[middle].first;
     BlockId below = builder_.function.new_block();
@@ -64,6 +68,41 @@ private:
     search(ranges.take_front(middle), lowest, pivot - 1);
     builder_.block = above;
     search(ranges.drop_front(middle), pivot, highest);
+  }
+
+  bool suits_table(llvm::ArrayRef<Range> ranges) const {
+    constexpr uint64_t most_entries_per_range = 10;
+    return builder_.function.target->cpu &&
+           (ranges.back().last - ranges.front().first).ult(most_entries_per_range * ranges.size()) &&
+           !translator_.source_.getFnAttribute("no-jump-tables").getValueAsBool();
+  }
+
+  void look_up(llvm::ArrayRef<Range> ranges, const llvm::APInt& lowest, const llvm::APInt& highest) {
+    const llvm::BasicBlock* fallback = instruction_.getDefaultDest();
+    bool has_default = !llvm::isa<llvm::UnreachableInst>(fallback->front());
+    Range all{ranges.front().first, ranges.back().last, nullptr};
+    if (has_default && (all.first != lowest || all.last != highest)) {
+      BlockId inside = builder_.function.new_block();
+      Operand matches = contains(all);
+      builder_.branch(matches, inside, enter(fallback));
+      builder_.block = inside;
+    }
+    Integer distance = integers_.binary(Op::sub, selector_, Integers::constant(all.first));
+    OperandList sources{integers_.resize(distance, builder_.function.target->cpu->word_bits, false).limbs[0]};
+    llvm::SmallDenseMap<const llvm::BasicBlock*, unsigned, 16> numbers;
+    auto fill = [&](uint64_t entries, const llvm::BasicBlock* target) {
+      if (sources.size() > entries)
+        return;
+      auto [number, is_new] = numbers.try_emplace(target, numbers.size());
+      if (is_new)
+        add_edge(builder_.function, EdgeKind::logical, builder_.block, enter(target));
+      sources.resize(1 + entries, i32(number->second));
+    };
+    for (const Range& range : ranges) {
+      fill((range.first - all.first).getZExtValue(), has_default ? fallback : range.target);
+      fill((range.last - all.first).getZExtValue() + 1, range.target);
+    }
+    builder_.emit(Op::jump_table, {}, sources);
   }
 
   void test_each(llvm::ArrayRef<Range> ranges, llvm::APInt lowest, const llvm::APInt& highest) {
@@ -113,7 +152,7 @@ void Translator::translate_terminator(const llvm::Instruction& instruction) {
   } else if (const auto* choice = llvm::dyn_cast<llvm::SwitchInst>(&instruction)) {
     SwitchLowering(*this, *choice).run();
   } else if (const auto* exit = llvm::dyn_cast<llvm::ReturnInst>(&instruction)) {
-    translate_return(*exit);
+    function_.target->cpu ? translate_c_return(*exit) : translate_return(*exit);
   } else if (llvm::isa<llvm::UnreachableInst>(instruction)) {
     builder_.emit(Op::unreachable, {}, {});
   } else {
@@ -130,7 +169,7 @@ void Translator::pass_to_phis(const llvm::BasicBlock* from, const llvm::BasicBlo
     if (phi.getIncomingBlock(incoming) != from)
       incoming = phi.getBasicBlockIndex(from);
     OperandList parts(get(phi.getIncomingValue(incoming)));
-    if (travels_packed(phi.getType()))
+    if (travels_packed(phi.getType(), *function_.target))
       parts = to_words(builder_, parts, shape(&phi));
     std::vector<InstructionId>& instructions = function_[target].instructions;
     for (const Operand& part : parts) {
@@ -147,7 +186,7 @@ void Translator::translate_phis(const llvm::BasicBlock& block) {
   size_t position = 0;
   for (const llvm::PHINode& phi : block.phis()) {
     OperandList parts = filled(phi.getType(), true);
-    bool is_packed = travels_packed(phi.getType());
+    bool is_packed = travels_packed(phi.getType(), *function_.target);
     if (is_packed)
       parts.assign(llvm::divideCeil(shape(&phi).bits(), 32), i32(0));
     std::vector<InstructionId>& instructions = function_[builder_.block].instructions;

@@ -280,6 +280,8 @@ void Translator::access(Op opcode, const Place& place, unsigned bytes, Parts dat
 }
 
 OperandList Translator::load(const Place& place, const Shape& shape) {
+  if (function_.target->cpu)
+    return load_by_element(place, shape);
   unsigned bytes = llvm::divideCeil(shape.bits(), 8);
   OperandList values;
   for (unsigned index = 0; index < (shape.fills_registers() ? shape.part_count() : bytes / 4); ++index)
@@ -302,6 +304,8 @@ OperandList Translator::load(const Place& place, const Shape& shape) {
 }
 
 void Translator::store(const Place& place, const Shape& shape, Parts parts) {
+  if (function_.target->cpu)
+    return store_by_element(place, shape, parts);
   unsigned bytes = llvm::divideCeil(shape.bits(), 8);
   if (shape.fills_registers())
     return access(Op::store, place, bytes, parts);

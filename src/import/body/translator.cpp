@@ -53,9 +53,10 @@ Translator::Translator(TranslationTables& tables, const llvm::Function& source, 
 }
 
 void Translator::run() {
-  if (source_.isVarArg())
+  bool is_cpu = function_.target->cpu.has_value();
+  if (source_.isVarArg() && !is_cpu)
     refuse("variadic functions are not supported");
-  if (source_.hasGC() || source_.hasPrefixData() || source_.hasPrologueData() ||
+  if ((source_.hasGC() && !is_cpu) || source_.hasPrefixData() || source_.hasPrologueData() ||
       source_.hasFnAttribute(llvm::Attribute::Naked))
     refuse("naked functions, garbage collection, and prefix or prologue data are not supported");
 
@@ -65,7 +66,7 @@ void Translator::run() {
     tables_.blocks[block] = function_.new_block();
   try {
     builder_.block = BlockId(0);
-    translate_arguments();
+    is_cpu ? translate_c_arguments() : translate_arguments();
     for (const llvm::BasicBlock* block : order) {
       builder_.block = tables_.blocks[block];
       translate_phis(*block);
@@ -101,7 +102,11 @@ void Translator::translate(const llvm::Instruction& instruction) {
   case llvm::Instruction::AtomicRMW: return define(result, translate_atomic(cast<llvm::AtomicRMWInst>(instruction)));
   case llvm::Instruction::AtomicCmpXchg:
     return define(result, translate_compare_exchange(cast<llvm::AtomicCmpXchgInst>(instruction)));
-  case llvm::Instruction::Call: return define(result, translate_call(cast<llvm::CallInst>(instruction)));
+  case llvm::Instruction::Call: {
+    const auto& call = cast<llvm::CallInst>(instruction);
+    return define(result, function_.target->cpu ? translate_c_call(call) : translate_call(call));
+  }
+  case llvm::Instruction::VAArg: return define(result, next_variadic_argument(cast<llvm::VAArgInst>(instruction)));
   case llvm::Instruction::ICmp:
   case llvm::Instruction::FCmp: return define(result, translate_compare(cast<llvm::CmpInst>(instruction)));
   case llvm::Instruction::ExtractValue: return define(result, extract_value(cast<llvm::ExtractValueInst>(instruction)));

@@ -141,6 +141,29 @@ private:
   // assembly.cpp
   OperandList translate_assembly(const llvm::CallBase& call);
 
+  // c_calls.cpp
+  OperandList to_c_parts(llvm::Type* type, Parts parts, llvm::AttributeSet attributes);
+  OperandList from_c_parts(llvm::Type* type, Parts& passed);
+  void append_c_parts(llvm::Type* type, mir::Part part, bool is_c, llvm::SmallVectorImpl<mir::Part>& parts) const;
+  mir::Signature c_signature(llvm::FunctionType* type, llvm::CallingConv::ID convention) const;
+  void add_c_parameter(mir::Signature& signature, llvm::Type* type, llvm::AttributeSet attributes) const;
+  void translate_c_arguments();
+  void translate_c_return(const llvm::ReturnInst& instruction);
+  OperandList translate_c_call(const llvm::CallBase& call);
+  OperandList translate_c_intrinsic(const llvm::CallBase& call);
+  OperandList translate_empty_assembly(const llvm::CallBase& call);
+  OperandList next_variadic_argument(const llvm::VAArgInst& instruction);
+
+  // c_memory.cpp
+  OperandList load_by_element(const Place& place, const Shape& shape);
+  void store_by_element(const Place& place, const Shape& shape, Parts parts);
+  OperandList load_scalar(const Place& place, const Shape& shape);
+  void store_scalar(const Place& place, const Shape& shape, Parts parts);
+  Place place_of_bytes(const Place& place, unsigned total, unsigned lowest, unsigned count);
+  OperandList reinterpret(Parts parts, const Shape& from, const Shape& to);
+  bool transfer_in_line(const Place& target, const Place* source, Operand byte, uint64_t length, bool may_overlap);
+  void translate_c_transfer(const llvm::CallBase& call);
+
   // intrinsics.cpp
   OperandList translate_intrinsic(const llvm::CallBase& call);
   std::optional<OperandList> integer_intrinsic(const llvm::CallBase& call);
