@@ -3,10 +3,12 @@ project(lanec VERSION 0.1.0 DESCRIPTION "A fast code generator for AMD GPUs" LAN
 
 option(LANEC_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(LANEC_WERROR "Treat compiler warnings as errors" OFF)
+option(LANEC_PRECOMPILE_HEADERS "Precompile the headers that most files read" OFF)
 
 include(CTest)
 include(GNUInstallDirs)
 include(cmake/Toolchain.cmake)
+include(cmake/PrecompiledHeaders.cmake)
 include(cmake/Library.cmake)
 
 add_subdirectory(src)

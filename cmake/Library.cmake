@@ -5,6 +5,7 @@ function(lanec_library name)
   add_library(lanec_${name} STATIC ${sources})
   target_include_directories(lanec_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(lanec_${name} PUBLIC ${ARG_USES})
+  lanec_precompile_headers(lanec_${name})
 endfunction()
 
 # lanec_tool(NAME USES target...): the program NAME from NAME.cpp.

@@ -28,9 +28,13 @@ foreach(source IN LISTS unit_sources)
     target_link_libraries(${area}_test PRIVATE ${libraries} GTest::gmock GTest::gtest_main)
     target_compile_definitions(${area}_test PRIVATE LLVM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}")
     set_target_properties(${area}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    list(APPEND unit_programs ${area}_test)
     add_test(NAME unit.${area} COMMAND ${area}_test)
   endif()
   target_sources(${area}_test PRIVATE ${source})
+endforeach()
+foreach(program IN LISTS unit_programs)
+  lanec_precompile_headers(${program})
 endforeach()
 
 # lit tests: a CTest test for each folder of lit/.
