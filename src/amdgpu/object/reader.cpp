@@ -104,8 +104,11 @@ void read_notes(const ElfFile& elf, const ElfFile::Elf_Shdr& section, CodeObject
       documents.push_back(note.getDescAsStringRef(4));
   if (error)
     refuse("malformed code object: " + llvm::toString(std::move(error)));
-  for (llvm::StringRef document : documents)
-    add_kernels(read_metadata(document), object);
+  for (llvm::StringRef document : documents) {
+    ModuleMetadata metadata = read_metadata(document);
+    llvm::append_range(object.printf_formats, metadata.printf_formats);
+    add_kernels(std::move(metadata), object);
+  }
 }
 
 } // namespace

@@ -51,6 +51,7 @@ struct CodeObject {
   std::vector<Symbol> symbols; // those that are defined
   std::vector<Relocation> relocations;
   std::vector<Kernel> kernels;
+  std::vector<std::string> printf_formats; // as in the metadata
 
   const Kernel* find_kernel(llvm::StringRef name) const;
   const Symbol* function_at(uint64_t address) const;
