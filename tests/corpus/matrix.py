@@ -22,7 +22,7 @@ OTHER_MODES = ["gfx900+xnack", "gfx942+xnack+sramecc", "gfx1010+xnack", "gfx1100
 OTHER_REGISTER_FILES = ["gfx1102", "gfx1150"]
 SAMPLED = [chip for chip in MAIN_CHIPS if chip not in ONE_OF_EACH_FAMILY]
 SAMPLED += GENERIC_TARGETS + WAVE64 + OTHER_MODES + OTHER_REGISTER_FILES
-TRITON_CHIPS = ["gfx908", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1201"]
+TRITON_CHIPS = [chip for chip in MAIN_CHIPS if chip not in ("gfx900", "gfx906")]
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,13 @@ import re
 import sys
 from pathlib import Path
 
+from triton import knobs
 from triton._C.libtriton import ir
 from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource, make_backend
 
 import kernels
 from configurations import CONFIGURATIONS
-from triton import knobs
 
 LAUNCH_FORMAT_VERSION = 1
 

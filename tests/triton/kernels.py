@@ -1,8 +1,7 @@
 """The Triton suite's kernels. Matrices are row-major unless a kernel says otherwise."""
 
-import triton.language as tl
-
 import triton
+import triton.language as tl
 
 
 @triton.jit
