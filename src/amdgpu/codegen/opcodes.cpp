@@ -7,6 +7,13 @@ namespace lanec::amdgpu {
 namespace table {
 namespace {
 
+// These have results, but also depend on when they run.
+constexpr bool observes_wave(Opcode opcode) {
+  using enum Opcode;
+  return opcode == s_getreg_b32 || opcode == s_memtime || opcode == s_memrealtime || opcode == s_sendmsg_rtn_b32 ||
+         opcode == s_sendmsg_rtn_b64 || opcode == s_barrier_signal_isfirst || opcode == s_get_barrier_state;
+}
+
 constexpr mir::OpcodeDescription describe(Opcode opcode, const OpcodeInfo& row) {
   uint16_t traits = mir::machine;
   traits |= row.has(flag::load) ? mir::reads_memory : 0;
@@ -15,7 +22,8 @@ constexpr mir::OpcodeDescription describe(Opcode opcode, const OpcodeInfo& row) 
     traits |= mir::calls | mir::side_effect;
   else if (row.has(flag::branch | flag::jump) || opcode == Opcode::s_endpgm)
     traits |= mir::terminator;
-  else if (row.has(flag::writes_exec) || (row.definition_count == 0 && !row.has(flag::store | flag::writes_scc)))
+  else if (observes_wave(opcode) || row.has(flag::writes_exec) ||
+           (row.definition_count == 0 && !row.has(flag::store | flag::writes_scc)))
     traits |= mir::side_effect;
   return {row.name.data(), -1, -1, traits};
 }

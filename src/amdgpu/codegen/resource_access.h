@@ -2,7 +2,9 @@
 //
 //   buffer_load, buffer_store, buffer_atomic
 //       offset, BufferControl, index, scalar offset, 4 words of descriptor, data. An atomic's immediate is its opcode.
-//   image_load, image_store
+//   buffer_to_lds
+//       the same, with an LDS address as its data. The immediate is an offset that counts for both.
+//   image_load, image_store, image_atomic
 //       ImageControl, 8 words of descriptor, 4 of sampler if it has one, data, addresses. The immediate is the channel
 //       mask.
 #pragma once
@@ -57,11 +59,11 @@ inline ImageControl image_control(const mir::Instruction& access) {
 }
 
 inline bool is_buffer_access(const mir::Instruction& instruction) {
-  return instruction.opcode >= op(Pseudo::buffer_load) && instruction.opcode <= op(Pseudo::buffer_atomic);
+  return instruction.opcode >= op(Pseudo::buffer_load) && instruction.opcode <= op(Pseudo::buffer_to_lds);
 }
 
 inline bool is_image_access(const mir::Instruction& instruction) {
-  return instruction.is(op(Pseudo::image_load)) || instruction.is(op(Pseudo::image_store));
+  return instruction.opcode >= op(Pseudo::image_load) && instruction.opcode <= op(Pseudo::image_atomic);
 }
 
 // The sources that only SGPRs can hold.

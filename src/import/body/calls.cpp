@@ -5,6 +5,7 @@
 #include "mir/module.h"
 #include "support/error.h"
 
+#include <llvm/ADT/SmallString.h>
 #include <llvm/IR/Intrinsics.h>
 
 namespace lanec::import {
@@ -41,6 +42,19 @@ Op find_intrinsic(const Target& target, llvm::StringRef name) {
 
 llvm::StringRef name_of(const llvm::CallBase& call) {
   return llvm::Intrinsic::getBaseName(call.getIntrinsicID()).drop_front(strlen("llvm."));
+}
+
+void add_argument(Builder& builder, IntrinsicCall& call, const llvm::Type* type, const Shape& form, Parts parts) {
+  call.forms.push_back({static_cast<uint16_t>(form.element_bits), static_cast<uint16_t>(form.length),
+                        static_cast<uint8_t>(type->isPointerTy() ? type->getPointerAddressSpace() : 0),
+                        form.is_bfloat});
+  OperandList& words = call.arguments.emplace_back(parts);
+  if (type->isIntegerTy(1))
+    words[0] = words[0].is_constant() ? i32(words[0].bits) : words[0];
+  else if (form.part_type == Type::i32 && form.length == 1)
+    words[0] = form.is_bfloat ? words[0] : builder.extend_in_place(words[0], form.element_bits, false);
+  else if (form.part_type != Type::f16 || form.length > 1)
+    words = to_words(builder, words, form);
 }
 
 } // namespace
@@ -216,39 +230,58 @@ OperandList Translator::read_register(const llvm::CallBase& call) {
   const auto* node = llvm::cast<llvm::MDNode>(llvm::cast<llvm::MetadataAsValue>(call.getArgOperand(0))->getMetadata());
   const auto* name =
       node->getNumOperands() != 0 ? llvm::dyn_cast_or_null<llvm::MDString>(node->getOperand(0)) : nullptr;
-  Op opcode = name ? find_intrinsic(*function_.target, ("read_register." + name->getString()).str()) : Op::copy;
-  if (opcode == Op::copy || !call.getType()->isIntegerTy(64))
-    refuse("this register can't be read by name at this type");
-  return {builder_.apply(opcode, Type::i64, {})};
+  if (!name)
+    refuse("the register to read has no name");
+  llvm::SmallString<32> spelling({"read_register.", name->getString()});
+  if (Op opcode = find_intrinsic(*function_.target, spelling); opcode != Op::copy && call.getType()->isIntegerTy(64))
+    return {builder_.apply(opcode, Type::i64, {})};
+  Shape form = shape(&call);
+  IntrinsicCall request{.name = spelling, .has_result = true, .memory = {.size = form.bits() / 8}};
+  if (std::optional<OperandList> words = function_.target->import_intrinsic(builder_, request))
+    return from_words(builder_, *words, form);
+  refuse("this register can't be read by name at this type");
 }
 
 OperandList Translator::import_by_target(const llvm::CallBase& call) {
   auto is_plain = [](const llvm::Value* value) { return value->getType()->isSingleValueType(); };
-  bool has_result = !call.getType()->isVoidTy();
-  if (call.getIntrinsicID() != llvm::Intrinsic::not_intrinsic && call.arg_size() != 0 &&
-      llvm::all_of(call.args(), is_plain) && (!has_result || is_plain(&call))) {
-    Shape data = shape(has_result ? &call : call.getArgOperand(0));
-    IntrinsicCall parts{name_of(call), {}, has_result, data.element_bits};
-    for (const llvm::Use& argument : call.args())
+  llvm::Type* type = call.getType();
+  std::optional<OperandList> words;
+  llvm::SmallVector<Leaf, 1> leaves = leaves_of(type, layout_);
+  if (call.getIntrinsicID() != llvm::Intrinsic::not_intrinsic && llvm::all_of(call.args(), is_plain)) {
+    IntrinsicCall parts{.name = name_of(call), .has_result = !leaves.empty()};
+    for (const llvm::Use& argument : call.args()) {
+      add_argument(builder_, parts, argument->getType(), shape(argument), get(argument));
       if (argument->getType()->isPointerTy())
         parts.memory = record_of(translation_of(argument).provenance, call);
+    }
     parts.memory.flags &= ~MemoryOperand::offset_known;
     parts.memory.offset = 0;
-    parts.memory.size = llvm::divideCeil(data.bits(), 8);
-    for (const llvm::Use& argument : call.args()) {
-      Shape form = shape(argument);
-      OperandList& words = parts.arguments.emplace_back(get(argument));
-      if (form.element_bits == 1 && words[0].is_constant())
-        words[0] = i32(words[0].bits);
-      else if (form.part_type == Type::i32 && form.length == 1)
-        words[0] = builder_.extend_in_place(words[0], form.element_bits, false);
-      else if (form.part_type != Type::f16 || form.length > 1)
-        words = to_words(builder_, words, form);
+    parts.result_space = type->isPointerTy() ? type->getPointerAddressSpace() : 0;
+    parts.gives_condition = parts.has_result && leaves.back().shape.bits() == 1;
+    for (const auto& [form, offset] : llvm::drop_end(leaves, parts.gives_condition ? 1 : 0))
+      parts.memory.size = llvm::alignTo(parts.memory.size, 4) + llvm::divideCeil(form.bits(), 8);
+    if (parts.has_result) {
+      parts.element_bits = leaves[0].shape.element_bits;
+    } else if (!parts.forms.empty()) {
+      parts.element_bits = parts.forms[0].element_bits;
+      parts.memory.size = llvm::divideCeil(parts.element_bits * parts.forms[0].length, 8);
     }
-    if (std::optional<OperandList> words = function_.target->import_intrinsic(builder_, parts))
-      return has_result ? from_words(builder_, *words, data) : OperandList();
+    parts.has_several_results = leaves.size() > 1;
+    words = function_.target->import_intrinsic(builder_, parts);
   }
-  refuse("the intrinsic " + call.getCalledFunction()->getName() + " is not supported");
+  if (!words)
+    refuse("the intrinsic " + call.getCalledFunction()->getName() + " is not supported");
+
+  OperandList parts;
+  Parts rest = *words;
+  for (const Leaf& leaf : leaves) {
+    bool is_condition = &leaf == &leaves.back() && leaf.shape.bits() == 1;
+    if (is_condition)
+      parts.push_back(rest.empty() ? boolean(false) : rest[0]);
+    else
+      parts.append(from_words(builder_, take(rest, llvm::divideCeil(leaf.shape.bits(), 32)), leaf.shape));
+  }
+  return parts;
 }
 
 // A target's intrinsic takes its operands as a function would, but conditions stay conditions. Its immediate is the

@@ -41,6 +41,8 @@ public:
       return expand_conversion(builder, expression);
     if (opcode >= Op::fdiv && opcode < Op::fcompare)
       return expand_float(builder, expression);
+    if (opcode == Op::pack)
+      return pack_bfloats(builder, expression.sources[0], expression.sources[1]);
     if (opcode == Op::address)
       return address_of(builder, expression.sources[0], expression.type);
     if (opcode == Op::address_cast)
@@ -71,6 +73,14 @@ public:
   }
 
 private:
+  // One instruction rounds two.
+  Value pack_bfloats(Simplifier& builder, const Value& low, const Value& high) const {
+    const mir::Instruction* first = function_.match(low, op(Pseudo::pack_bfloats));
+    const mir::Instruction* second = function_.match(high, op(Pseudo::pack_bfloats));
+    return first && second ? builder.apply(op(Pseudo::pack_bfloats), Type::i32, {first->source(0), second->source(0)})
+                           : Value();
+  }
+
   Value address_of(Simplifier& builder, const Value& place, Type type) {
     if (place.kind == Value::Kind::slot)
       return builder.add(slot_address(builder, place.slot()), place.offset());
@@ -182,6 +192,7 @@ private:
     case Pseudo::queue_pointer: return input(builder, Input::queue_pointer, Type::i64);
     case Pseudo::dispatch_id: return input(builder, Input::dispatch_id, Type::i64);
     case Pseudo::wave_size: return i32(subtarget_of(function_).wave_size);
+    case Pseudo::static_lds_size: return i32(plan_.lds_size);
     case Pseudo::is_shared:
     case Pseudo::is_private: {
       Value upper = builder.high(sources[0]);

@@ -1,5 +1,7 @@
 // Descriptors and call targets must be in SGPRs. Where lanes may differ in them, the instruction runs in a loop: each
-// round serves the lanes that agree with the first of those that are left.
+// round serves the lanes that agree with the first of those that are left. Reductions over lanes get their loops here
+// too.
+#include "amdgpu/codegen/lower/wave_reductions.h"
 #include "amdgpu/codegen/passes.h"
 #include "amdgpu/codegen/resource_access.h"
 #include "transform/lane_expansion.h"
@@ -54,12 +56,21 @@ OperandList run_in_loop(mir::Builder& builder, const mir::Instruction& instructi
 } // namespace
 
 void add_waterfalls(mir::Function& function) {
-  auto is_chosen = [](const mir::Instruction& instruction, transform::UniformityTest is_uniform) {
-    return !llvm::all_of(scalar_sources(instruction), is_uniform);
-  };
+  auto is_reduction = [](const mir::Instruction& instruction) { return instruction.is(op(Pseudo::reduce_lanes)); };
   transform::expand_by_uniformity(
-      function, [](const mir::Instruction& instruction) { return !scalar_sources(instruction).empty(); }, is_chosen,
-      run_in_loop);
+      function,
+      [&](const mir::Instruction& instruction) {
+        return is_reduction(instruction) || !scalar_sources(instruction).empty();
+      },
+      [&](const mir::Instruction& instruction, transform::UniformityTest is_uniform) {
+        return is_reduction(instruction) || !llvm::all_of(scalar_sources(instruction), is_uniform);
+      },
+      [&](mir::Builder& builder, const mir::Instruction& instruction, transform::UniformityTest is_uniform) {
+        if (!is_reduction(instruction))
+          return run_in_loop(builder, instruction, is_uniform);
+        const Value& operand = instruction.source(0);
+        return OperandList{reduce_lanes(builder, static_cast<Op>(instruction.immediate), operand, is_uniform(operand))};
+      });
 }
 
 } // namespace lanec::amdgpu

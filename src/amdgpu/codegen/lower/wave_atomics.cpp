@@ -1,5 +1,6 @@
 // An atomic whose address is the same in all lanes is done once for the wave: one lane applies the combined operand,
 // and each lane works out what it would have seen had the lanes gone in order.
+#include "amdgpu/codegen/lower/wave_reductions.h"
 #include "amdgpu/codegen/passes.h"
 #include "amdgpu/codegen/subtarget.h"
 #include "mir/atomics.h"
@@ -27,17 +28,6 @@ bool is_combinable(const mir::Function& function, const mir::Instruction& instru
          (memory.address_space == space::global || memory.address_space == space::local) && memory.size >= 4;
 }
 
-Value identity_of(Op opcode, Type type) {
-  uint64_t sign = uint64_t{1} << (register_bits(type) - 1);
-  switch (opcode) {
-  case Op::and_:
-  case Op::umin: return Value::constant(type, ~uint64_t{0});
-  case Op::smax: return Value::constant(type, sign);
-  case Op::smin: return Value::constant(type, sign - 1);
-  default: return Value::constant(type, 0);
-  }
-}
-
 class Combiner {
 public:
   Combiner(Builder& builder, const mir::Instruction& atomic)
@@ -46,8 +36,7 @@ public:
         combining_(applied_ == Op::sub ? Op::add : applied_) {}
 
   Value combine(bool is_operand_uniform) {
-    Value active =
-        across_lanes(Pseudo::ballot, mir::integer_type(subtarget_of(builder_.function).wave_size), mir::boolean(true));
+    Value active = active_lanes(builder_);
     Value rank = lanes_below(active);
     auto [total, before] =
         is_operand_uniform
@@ -80,10 +69,8 @@ private:
 
   // The operand combined with itself, `count` in all.
   Value repeated(Value count, bool may_be_zero) {
-    if (combining_ == Op::xor_)
-      count = builder_.bit_and(count, 1);
     if (combining_ == Op::add || combining_ == Op::xor_)
-      return builder_.mul(operand_, operand_.width() == 64 ? builder_.zero_extend(count) : count);
+      return repeat(builder_, combining_, operand_, count);
     return may_be_zero ? builder_.select(builder_.compare(Predicate::eq, count, 0),
                                          identity_of(combining_, operand_.type), operand_)
                        : operand_;

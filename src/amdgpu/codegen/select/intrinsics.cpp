@@ -25,7 +25,7 @@ int32_t Selector::immediate_of(Generic instruction, size_t index) const {
 void Selector::select_intrinsic(Generic instruction) {
   if (instruction.definition_count == 0)
     return select_control(instruction);
-  if (instruction.result().type == mir::Type::i1)
+  if (instruction.result().type == mir::Type::i1 && pseudo_of(instruction) != Pseudo::inverse_ballot)
     refuse_instruction(instruction);
   OperandList list;
   auto gives = [&](Words result) { list = {result.low, result.high}; };
@@ -42,7 +42,22 @@ void Selector::select_intrinsic(Generic instruction) {
   case Pseudo::compare_lanes:
   case Pseudo::fcompare_lanes: gives(select_lane_mask(instruction)); break;
   case Pseudo::update_dpp:
-  case Pseudo::move_dpp: gives(select_dpp(instruction)); break;
+  case Pseudo::move_dpp: select_dpp(instruction, list); break;
+  case Pseudo::inverse_ballot: {
+    Words mask = words(instruction.source(0));
+    if (mask.size() != masks_.registers)
+      refuse("the mask of llvm.amdgcn.inverse.ballot must have a bit for each lane", instruction.line);
+    gives(emitter_.in_bank(mask, bank::scalar));
+    break;
+  }
+  case Pseudo::write_lane: {
+    OperandList old;
+    append_words(list, instruction.sources().first(instruction.definition_count));
+    append_words(old, instruction.sources().last(instruction.definition_count));
+    for (auto [part, kept] : llvm::zip(list, old))
+      part = write_lane(part, word(instruction.source(instruction.definition_count)), kept);
+    break;
+  }
   case Pseudo::gather_lanes: through_lds(ds_bpermute_b32, 2, 0); break;
   case Pseudo::scatter_lanes: through_lds(ds_permute_b32, 2, 0); break;
   case Pseudo::swizzle: through_lds(ds_swizzle_b32, 1, immediate_of(instruction, 1) & UINT16_MAX); break;
@@ -60,6 +75,35 @@ void Selector::select_intrinsic(Generic instruction) {
   default: gives(select_by_table(instruction));
   }
   define(instruction.definitions(), list);
+}
+
+Words Selector::select_pseudo(Generic instruction) {
+  switch (pseudo_of(instruction)) {
+  case Pseudo::pinned: return words(instruction.source(0));
+  case Pseudo::read_scalar: return emitter_.scalar(s_mov_b32, {Value::physical(instruction.immediate)});
+  case Pseudo::pack_bfloats:
+    return emitter_.vector(v_cvt_pk_bf16_f32,
+                           {float_source(instruction.source(0)), float_source(instruction.source(1))});
+  case Pseudo::whole_wave:
+  case Pseudo::set_inactive: refuse("whole-wave mode is not supported", instruction.line);
+  default: return select_input(instruction);
+  }
+}
+
+// A lane number in M0 doesn't use the constant bus.
+Selector::Value Selector::write_lane(Value word, Value lane, Value old) {
+  if (!word.is_constant() || !inline_constant(word.bits, OperandType::b32))
+    word = emitter_.in_bank(word, bank::scalar).low;
+  lane = lane.is_constant() ? i32(lane.bits % emitter_.subtarget.wave_size) : emitter_.in_bank(lane, bank::scalar).low;
+  old = old_value(old, false);
+  old.flags = Value::tied;
+  if (!emitter_.fits_constant_bus({word, lane})) {
+    set_m0(lane);
+    lane = Value::physical(reg::m0.code);
+  }
+  Value result = emitter_.new_word(bank::vector);
+  emitter_.emit(v_writelane_b32, result, {word, lane, old});
+  return result;
 }
 
 // The active lanes for which something holds. A vector comparison leaves zeros for the others.
@@ -102,12 +146,13 @@ Words Selector::select_lane_mask(Generic instruction) {
 }
 
 // Lanes that the masks or a missing source leave out keep the old value, so that is tied to the result.
-Words Selector::select_dpp(Generic instruction) {
-  size_t first = pseudo_of(instruction) == Pseudo::update_dpp ? 1 : 0;
-  Dpp16Controls controls{static_cast<uint16_t>(immediate_of(instruction, first + 1) & 0x1ff),
+void Selector::select_dpp(Generic instruction, OperandList& results) {
+  size_t count = instruction.definition_count;
+  size_t first = instruction.sources().size() - 4;
+  Dpp16Controls controls{static_cast<uint16_t>(immediate_of(instruction, first) & 0x1ff),
+                         static_cast<uint8_t>(immediate_of(instruction, first + 1) & 15),
                          static_cast<uint8_t>(immediate_of(instruction, first + 2) & 15),
-                         static_cast<uint8_t>(immediate_of(instruction, first + 3) & 15),
-                         immediate_of(instruction, first + 4) != 0};
+                         immediate_of(instruction, first + 3) != 0};
   Instruction sample{.opcode = v_mov_b32,
                      .encoding = Encoding::dpp16,
                      .definitions = {reg::vgpr(0)},
@@ -115,21 +160,27 @@ Words Selector::select_dpp(Generic instruction) {
                      .immediate = controls.pack()};
   if (operand_problem(chip_, emitter_.subtarget.wave_size, sample))
     refuse("the chip lacks DPP control " + llvm::Twine(controls.control), instruction.line);
-  auto move = [&](const Value& old, const Value& source) {
-    if (!source)
-      return source;
-    Value moved = emitter_.in_bank(source, bank::vector).low;
-    Value kept = old.is_value() && old.bank == bank::vector ? old : emitter_.copy(old, bank::vector);
-    Value result = emitter_.new_word(bank::vector);
-    mir::Instruction& machine = emitter_.emit(v_mov_b32, result, {moved, kept.with(Value::tied).with(Value::implicit)});
+  OperandList old;
+  OperandList moved;
+  append_words(old, instruction.sources().first(count));
+  append_words(moved, instruction.sources().subspan(first - count, count));
+  bool writes_all = controls.row_mask == 15 && controls.bank_mask == 15 && controls.bound_control;
+  bool moves_pairs = chip_.has_64bit_dpp && has_opcode(chip_, v_mov_b64) &&
+                     (controls.control & ~15) == dpp::row_share && instruction.result().width() == 64;
+  for (size_t start = 0, size = moves_pairs ? 2 : 1; start < moved.size(); start += size) {
+    OperandList sources;
+    emitter_.append_tuple(sources, llvm::ArrayRef(moved).slice(start, size), bank::vector);
+    for (size_t index = start; index < start + size && !writes_all; ++index)
+      sources.push_back(index == start ? old_value(old[index], false)
+                                       : old_value(old[index], false).with(Value::continues));
+    Words result = emitter_.new_words(bank::vector, size);
+    OperandList definitions;
+    Emitter::append(definitions, result);
+    mir::Instruction& machine = emitter_.emit(moves_pairs ? v_mov_b64 : v_mov_b32, definitions, sources);
     machine.flags |= uses_dpp16;
     machine.immediate = controls.pack();
-    return result;
-  };
-  Words old = words(instruction.source(0));
-  Words source = words(instruction.source(first));
-  Value low = move(old.low, source.low);
-  return {low, move(old.high, source.high)};
+    results.append(definitions);
+  }
 }
 
 void Selector::select_trap(Generic trap) {
@@ -153,7 +204,9 @@ void Selector::select_trap(Generic trap) {
 void Selector::select_control(Generic instruction) {
   auto with_immediate = [&](Opcode opcode) {
     if (!has_opcode(chip_, opcode))
-      refuse_instruction(instruction);
+      refuse("the intrinsic llvm." + llvm::Twine(function_.target->describe(instruction.opcode).name) +
+                 " is not supported on " + chip_.name,
+             instruction.line);
     emitter_.scalar(opcode, {}, immediate_of(instruction, 0) & UINT16_MAX);
   };
   switch (pseudo_of(instruction)) {
@@ -171,11 +224,10 @@ void Selector::select_control(Generic instruction) {
   case Pseudo::wait_counts: return with_immediate(s_waitcnt);
   case Pseudo::send_message:
   case Pseudo::send_and_halt: {
-    Value payload = word(instruction.source(1));
-    emitter_.emit(s_mov_b32, Value::physical(reg::m0.code),
-                  payload.is_constant() ? payload : emitter_.in_bank(payload, bank::scalar).low);
+    set_m0(word(instruction.source(1)));
     return with_immediate(pseudo_of(instruction) == Pseudo::send_message ? s_sendmsg : s_sendmsghalt);
   }
+  case Pseudo::end_program: refuse("the intrinsic llvm.amdgcn.endpgm is not supported", instruction.line);
   // The others only forbid moving code across them, and nothing after this moves any.
   default: return;
   }

@@ -5,6 +5,7 @@
 #include "amdgpu/codegen/resource_access.h"
 #include "amdgpu/isa/rules.h"
 #include "analysis/aliasing.h"
+#include "support/error.h"
 
 namespace lanec::amdgpu {
 
@@ -37,7 +38,9 @@ mir::Instruction& Selector::emit_buffer_access(Opcode opcode, Generic access, ui
   auto [base, offset] = analysis::split_address(function_, access.source(buffer_source::offset));
   offset += start;
   int32_t immediate = offset < 0 ? 0 : static_cast<int32_t>(offset & chip_.buffer_offsets.max);
-  Value vector_offset = moved(base ? words(base) : i32(0), offset - immediate).low;
+  bool is_to_lds = access.is(op(Pseudo::buffer_to_lds));
+  Value vector_offset = is_to_lds ? word(access.source(buffer_source::offset))
+                                  : moved(base ? words(base) : i32(0), offset - immediate).low;
   OperandList address;
   if (control.has_index != 0)
     address.push_back(word(access.source(buffer_source::index)));
@@ -61,11 +64,17 @@ mir::Instruction& Selector::emit_buffer_access(Opcode opcode, Generic access, ui
   for (Value& member : std::span(sources.data(), sources.size()).last(results.empty() ? 0 : data.size()))
     member = member.with(Value::tied);
 
+  if (is_to_lds)
+    set_m0(word(access.source(buffer_source::data)));
+
   mir::Instruction& instruction =
       emit_with_results(opcode, results, sources, function_[access.memory].part(start, size));
-  instruction.immediate = immediate;
-  instruction.modifiers =
-      Modifiers{.cache = control.cache, .offen = address.size() > control.has_index, .idxen = control.has_index}.word();
+  instruction.immediate = is_to_lds ? access.immediate : immediate;
+  instruction.modifiers = Modifiers{.cache = control.cache,
+                                    .offen = address.size() > control.has_index,
+                                    .idxen = control.has_index,
+                                    .lds = is_to_lds}
+                              .word();
   return instruction;
 }
 
@@ -121,8 +130,13 @@ void Selector::select_buffer_access(Generic access) {
   OperandList data;
   append_words(data, access.sources().subspan(buffer_source::data));
   OperandList results(access.definition_count);
-  if (access.is(op(Pseudo::buffer_atomic))) {
+  if (access.is(op(Pseudo::buffer_to_lds))) {
+    emit_buffer_access(buffer_accesses.find(false, size), access, 0, size, {}, {});
+  } else if (access.is(op(Pseudo::buffer_atomic))) {
     bool returns = llvm::any_of(access.definitions(), [&](const Value& result) { return is_used(result); });
+    if (returns && !chip_.has_returning_float_atomics &&
+        llvm::is_contained({buffer_atomic_add_f32, buffer_atomic_pk_add_f16}, static_cast<Opcode>(access.immediate)))
+      refuse("an atomic addition of floats can't return the old value on " + llvm::Twine(chip_.name), access.line);
     emit_buffer_access(static_cast<Opcode>(access.immediate), access, 0, size,
                        returns ? std::span(results.data(), results.size()) : std::span<Value>(), data);
   } else if (!is_store && is_scalar(access.result())) {
@@ -149,7 +163,8 @@ void Selector::select_image_access(Generic access) {
   auto opcode = static_cast<Opcode>(control.opcode);
   MemoryOperand memory = function_[access.memory];
   std::span<const Value> rest = access.sources().subspan(1 + descriptor_sources(access).size());
-  size_t data_size = access.definition_count == 0 ? memory.size / 4 : 0;
+  bool is_atomic = access.is(op(Pseudo::image_atomic));
+  size_t data_size = !access.is(op(Pseudo::image_load)) ? memory.size / 4 : 0;
   OperandList list;
   append_words(list, rest);
   OperandList sources;
@@ -164,7 +179,7 @@ void Selector::select_image_access(Generic access) {
 
   // Channels that nothing reads are not fetched.
   auto channels = static_cast<unsigned>(access.immediate);
-  bool may_trim = control.has_halves == 0 && !info(opcode).has(flag::gather) && memory.is_plain();
+  bool may_trim = control.has_halves == 0 && !info(opcode).has(flag::gather | flag::atomic) && memory.is_plain();
   OperandList wanted;
   for (unsigned left = channels; const Value& result : access.definitions()) {
     if (may_trim && !is_used(result) && !llvm::isPowerOf2_32(channels))
@@ -173,6 +188,11 @@ void Selector::select_image_access(Generic access) {
       wanted.push_back(result);
     left &= left - 1;
   }
+  // An atomic returns the old value in place of its data.
+  if (is_atomic && llvm::none_of(wanted, [&](const Value& result) { return is_used(result); }))
+    wanted.clear();
+  for (Value& member : std::span(sources.data(), sources.size()).last(wanted.empty() ? 0 : data_size))
+    member = member.with(Value::tied);
   OperandList results(wanted.size());
   mir::Instruction& instruction = emit_with_results(opcode, results, sources, memory);
   auto dimension = static_cast<ImageDimension>(control.dimension);

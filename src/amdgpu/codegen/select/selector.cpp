@@ -59,7 +59,7 @@ Words Selector::words(const Value& operand) const {
   return is_wide ? Words::wide(bits) : Words(i32(bits));
 }
 
-void Selector::append_words(mir::OperandList& list, std::span<const Value> operands) const {
+void Selector::append_words(llvm::SmallVectorImpl<Value>& list, std::span<const Value> operands) const {
   for (const Value& operand : operands) {
     Words both = words(operand);
     list.push_back(both.low);
@@ -105,6 +105,8 @@ void Selector::select(Generic instruction) {
     return select_intrinsic(instruction);
   if (instruction.is(op(Pseudo::load_pair)) || instruction.is(op(Pseudo::store_pair)))
     return select_pair(instruction);
+  if (is_direct(instruction))
+    return select_direct(instruction);
   if (is_buffer_access(instruction))
     return select_buffer_access(instruction);
   if (is_image_access(instruction))
@@ -143,7 +145,7 @@ Words Selector::compute(Generic instruction) {
   default: break;
   }
   if (instruction.opcode >= Op::first_target)
-    return select_input(instruction);
+    return select_pseudo(instruction);
   if (is_packed(type))
     return select_packed(instruction);
   if (instruction.opcode >= Op::fadd)

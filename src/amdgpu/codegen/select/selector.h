@@ -5,6 +5,7 @@
 // and whatever that leaves unused is swept away at the end.
 #pragma once
 
+#include "amdgpu/codegen/direct.h"
 #include "amdgpu/codegen/select/emitter.h"
 #include "analysis/known_bits.h"
 
@@ -19,6 +20,7 @@ private:
   using Value = mir::Operand;
   using Generic = const mir::Instruction&;
   using Op = mir::Op;
+  using ManyWords = llvm::SmallVector<Value, 32>;
 
   // selector.cpp
   void select(Generic instruction);
@@ -28,7 +30,7 @@ private:
   void select_terminator(Generic instruction);
   Words words(const Value& operand) const;
   Value word(const Value& operand) const { return words(operand).low; }
-  void append_words(mir::OperandList& list, std::span<const Value> operands) const;
+  void append_words(llvm::SmallVectorImpl<Value>& list, std::span<const Value> operands) const;
   void define(std::span<const Value> results, llvm::ArrayRef<Value> list);
   unsigned word_count(mir::Type type) const;
   bool is_scalar(const Value& operand) const;
@@ -132,10 +134,25 @@ private:
   // indexing.cpp
   void select_indexing(Generic instruction);
 
+  // direct.cpp
+  void select_direct(Generic instruction);
+  mir::Instruction& emit_direct_access(Generic instruction, const DirectInstruction& direct, ManyWords& results);
+  mir::Instruction& emit_on_scalar_unit(const DirectInstruction& direct, ManyWords& results);
+  mir::Instruction& emit_on_vector_unit(Generic instruction, const DirectInstruction& direct, ManyWords& results);
+  mir::Instruction& emit_exchange(const DirectInstruction& direct, ManyWords& results);
+  mir::Instruction& emit_on_tuples(const DirectInstruction& direct, ManyWords& results);
+  Value old_value(Value old, bool must_be_alone);
+  void set_m0(Value word);
+
+  // whole_wave.cpp
+  void select_whole_wave(Generic instruction);
+
   // intrinsics.cpp
+  Words select_pseudo(Generic instruction);
+  Value write_lane(Value word, Value lane, Value old);
   void select_intrinsic(Generic instruction);
   Words select_lane_mask(Generic instruction);
-  Words select_dpp(Generic instruction);
+  void select_dpp(Generic instruction, mir::OperandList& results);
   void select_trap(Generic trap);
   void select_control(Generic instruction);
   int32_t immediate_of(Generic instruction, size_t index) const;
@@ -156,6 +173,7 @@ private:
   std::array<Value, 3> work_item_ids_;
   std::array<Value, 32> scalar_arguments_; // by SGPR
   Words return_address_;
+  Words lanes_before_whole_wave_;
 };
 
 // Deletes the machine instructions whose results, SCC among them, are not read.

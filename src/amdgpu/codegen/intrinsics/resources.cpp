@@ -1,8 +1,7 @@
 // Imports the buffer and image intrinsics. There are hundreds, so their names are taken apart instead of being listed.
+#include "amdgpu/codegen/intrinsics/import.h"
 #include "amdgpu/codegen/resource_access.h"
 #include "amdgpu/isa/rules.h"
-#include "mir/intrinsic_call.h"
-#include "support/error.h"
 
 #include <llvm/ADT/SmallString.h>
 
@@ -17,9 +16,7 @@ using Value = mir::Operand;
 
 namespace {
 
-[[noreturn]] void refuse_call(const IntrinsicCall& call, const llvm::Twine& reason) {
-  refuse("the intrinsic llvm." + call.name + " is not supported " + reason);
-}
+constexpr uint32_t volatile_bit = 1U << 31; // of a policy
 
 OperandList new_results(Builder& builder, unsigned count) {
   OperandList results;
@@ -29,7 +26,6 @@ OperandList new_results(Builder& builder, unsigned count) {
 }
 
 MemoryOperand record_of(const IntrinsicCall& call, uint16_t flags, uint32_t policy) {
-  constexpr uint32_t volatile_bit = 1U << 31;
   MemoryOperand memory = call.memory;
   memory.address_space = space::buffer_resource;
   memory.flags |= flags | ((policy & volatile_bit) != 0 ? MemoryOperand::is_volatile : 0);
@@ -44,17 +40,36 @@ OperandList make_descriptor(Builder& builder, const IntrinsicCall& call) {
   return {base[0], builder.pack(base[1], call.arguments[1][0]), call.arguments[2][0], call.arguments[3][0]};
 }
 
-std::optional<Opcode> buffer_atomic_opcode(llvm::StringRef operation, bool is_wide) {
+std::optional<Opcode> buffer_atomic_opcode(const IntrinsicCall& call, llvm::StringRef operation) {
   constexpr std::pair<const char*, const char*> spellings[] = {
-      {"swap", "swap_b"}, {"cmpswap", "cmpswap_b"}, {"add", "add_u"},  {"sub", "sub_u"},
-      {"smin", "min_i"},  {"umin", "min_u"},        {"smax", "max_i"}, {"umax", "max_u"},
-      {"and", "and_b"},   {"or", "or_b"},           {"xor", "xor_b"},  {"inc", "inc_u"},
-      {"dec", "dec_u"},   {"fadd", "add_f"},        {"fmin", "min_f"}, {"fmax", "max_f"},
+      {"swap", "swap_b"},
+      {"cmpswap", "cmpswap_b"},
+      {"add", "add_u"},
+      {"sub", "sub_u"},
+      {"smin", "min_i"},
+      {"umin", "min_u"},
+      {"smax", "max_i"},
+      {"umax", "max_u"},
+      {"and", "and_b"},
+      {"or", "or_b"},
+      {"xor", "xor_b"},
+      {"inc", "inc_u"},
+      {"dec", "dec_u"},
+      {"fadd", "add_f"},
+      {"fmin", "min_f"},
+      {"fmax", "max_f"},
+      {"cond.sub.u32", "cond_sub_u"},
+      {"sub.clamp.u32", "csub_u"},
   };
+  if (operation == "fadd" && call.element_bits == 16 && call.memory.size == 4)
+    return call.forms[0].is_bfloat ? Opcode::buffer_atomic_pk_add_bf16 : Opcode::buffer_atomic_pk_add_f16;
+  if (call.forms[0].length != 1)
+    return std::nullopt;
   llvm::SmallString<32> name;
   for (auto [intrinsic, instruction] : spellings)
     if (operation == intrinsic)
-      return find_opcode((llvm::Twine("buffer_atomic_") + instruction + (is_wide ? "64" : "32")).toStringRef(name));
+      return find_opcode(
+          (llvm::Twine("buffer_atomic_") + instruction + llvm::Twine(call.element_bits)).toStringRef(name));
   return std::nullopt;
 }
 
@@ -89,6 +104,10 @@ public:
     control_.has_index = name.consume_front("struct.") ? 1 : 0;
     name.consume_front("raw.");
     name.consume_front("ptr.");
+    if (name == "buffer.load.lds")
+      return load_to_lds();
+    // No pass hoists or repeats a buffer load, which is all that this word forbids.
+    name.consume_front("atomic.");
     control_.kind = name.consume_front("t")        ? BufferControl::typed
                     : name.consume_back(".format") ? BufferControl::formatted
                                                    : BufferControl::plain;
@@ -112,6 +131,40 @@ public:
 private:
   Value next() { return arguments_.consume_front()[0]; }
 
+  // descriptor, LDS address, bytes, [index,] offset, scalar offset, an offset that counts for both, policy
+  OperandList load_to_lds() {
+    const OperandList& descriptor = arguments_.consume_front();
+    Value destination = next();
+    uint64_t size = next().bits;
+    if (allowed_modifiers(chip_, Opcode::buffer_load_b32, Encoding::native).lds == 0)
+      refuse_on_chip(call_, chip_);
+    if (size != 1 && size != 2 && size != 4 && ((size != 12 && size != 16) || !chip_.has_wide_lds_loads))
+      refuse_call(call_, "at this size on " + llvm::Twine(chip_.name));
+    Value index = control_.has_index != 0 ? next() : i32(0);
+    Value offset = next();
+    Value scalar_offset = next();
+    int64_t shared = next().signed_constant();
+    int64_t rest = chip_.buffer_offsets.contains(shared) ? 0 : shared;
+    uint32_t policy = read_policy(Pseudo::buffer_to_lds);
+    OperandList sources{builder_.add(offset, rest), control_operand(control_), index, scalar_offset};
+    sources.append(descriptor);
+    sources.push_back(builder_.add(destination, rest));
+    builder_.emit(op(Pseudo::buffer_to_lds), {}, sources, record_of_load_to_lds(call_, size, policy)).immediate =
+        static_cast<int32_t>(shared - rest);
+    return {};
+  }
+
+  uint32_t read_policy(Pseudo opcode) {
+    auto policy = static_cast<uint32_t>(call_.arguments.back()[0].bits);
+    Opcode sample = control_.kind == BufferControl::scalar ? Opcode::s_buffer_load_b32 : Opcode::buffer_load_b32;
+    control_.cache =
+        policy & allowed_modifiers(chip_, opcode == Pseudo::buffer_atomic ? Opcode::buffer_atomic_add_u32 : sample,
+                                   Encoding::native)
+                     .cache;
+    control_.is_swizzled = (policy & chip_.swizzle_policy_bit) != 0 ? 1 : 0;
+    return policy;
+  }
+
   void read_format() {
     unsigned components = call_.memory.size * 8 / call_.element_bits;
     if ((call_.element_bits != 16 && call_.element_bits != 32) || components > 4)
@@ -124,9 +177,8 @@ private:
 
   OperandList atomic(llvm::StringRef operation, Value offset, Value index, Value scalar_offset,
                      const OperandList& descriptor) {
-    std::optional<Opcode> opcode = buffer_atomic_opcode(operation, call_.memory.size == 8);
-    if (!opcode || !has_opcode(chip_, *opcode) || call_.element_bits != call_.memory.size * 8 ||
-        (call_.element_bits != 32 && call_.element_bits != 64))
+    std::optional<Opcode> opcode = buffer_atomic_opcode(call_, operation);
+    if (!opcode || !has_opcode(chip_, *opcode))
       refuse_call(call_, "at this type on " + llvm::Twine(chip_.name));
     OperandList results = emit(Pseudo::buffer_atomic, offset, index, scalar_offset, descriptor,
                                MemoryOperand::load | MemoryOperand::store);
@@ -139,11 +191,7 @@ private:
     uint32_t size = call_.memory.size;
     if (control_.has_halves == 0 && size > 2 && size % 4 != 0)
       refuse_call(call_, "at this type");
-    auto policy = static_cast<uint32_t>(arguments_.back()[0].bits);
-    Opcode sample = control_.kind == BufferControl::scalar ? Opcode::s_buffer_load_b32 : Opcode::buffer_load_b32;
-    control_.cache = policy & allowed_modifiers(chip_, sample, Encoding::native).cache &
-                     (opcode == Pseudo::buffer_atomic ? ~1U : ~0U);
-    control_.is_swizzled = (policy & chip_.swizzle_policy_bit) != 0 ? 1 : 0;
+    uint32_t policy = read_policy(opcode);
     OperandList sources{offset, control_operand(control_), index, scalar_offset};
     sources.append(descriptor);
     sources.append(data_);
@@ -163,23 +211,48 @@ private:
 ImageControl parse_image_name(const Chip& chip, const IntrinsicCall& call, llvm::StringRef name) {
   constexpr llvm::StringLiteral dimensions[] = {"1d",      "2d",      "3d",     "cube",
                                                 "1darray", "2darray", "2dmsaa", "2darraymsaa"};
+  // A sample whose result is not wanted only warms the cache.
+  name.consume_back(".nortn");
   auto [operation, dimension] = name.rsplit('.');
+  constexpr std::pair<llvm::StringLiteral, llvm::StringLiteral> renamed[] = {
+      {"image.getlod", "image.get.lod"},
+      {"image.getresinfo", "image.get.resinfo"},
+      {"image.atomic.add.flt", "image.atomic.fadd"},
+      {"image.atomic.min.flt", "image.atomic.fmin"},
+      {"image.atomic.max.flt", "image.atomic.fmax"},
+  };
+  for (auto [intrinsic, instruction] : renamed)
+    operation = operation == intrinsic ? llvm::StringRef(instruction) : operation;
   llvm::SmallString<32> spelling(operation);
-  if (operation.consume_front("image.get"))
-    spelling.assign({"image.get.", operation});
   std::ranges::replace(spelling, '.', '_');
   std::optional<Opcode> opcode = find_opcode(spelling.str());
   const llvm::StringLiteral* found = llvm::find(dimensions, dimension);
-  if (!opcode || found == std::end(dimensions) || info(*opcode).has(flag::atomic) || *opcode == Opcode::image_msaa_load)
-    refuse_call(call, "yet");
-  if (!has_opcode(chip, *opcode))
-    refuse_call(call, "on " + llvm::Twine(chip.name));
-  // Some chips write more registers for a gather of halves than it fills.
-  if (call.element_bits != 32 && (call.element_bits != 16 || info(*opcode).has(flag::gather)))
-    refuse_call(call, "at this type");
+  if (!opcode || found == std::end(dimensions) || !has_opcode(chip, *opcode))
+    refuse_on_chip(call, chip);
+  const OpcodeInfo& row = info(*opcode);
+  bool has_halves = call.element_bits == 16 && !row.has(flag::atomic);
+  bool is_packed = *opcode == Opcode::image_atomic_pk_add_f16 || *opcode == Opcode::image_atomic_pk_add_bf16;
+  bool suits_type = row.has(flag::atomic)
+                        ? (call.memory.size == 4 || call.memory.size == 8) && (is_packed || call.forms[0].length == 1)
+                    : has_halves ? row.has(flag::d16) && !(row.has(flag::gather) && chip.family < Family::gfx10)
+                                 : call.element_bits == 32;
+  if (!suits_type)
+    refuse_call(call, "at this type on " + llvm::Twine(chip.name));
   return {.opcode = static_cast<uint32_t>(*opcode),
           .dimension = static_cast<uint32_t>(found - dimensions),
-          .has_halves = call.element_bits == 16 ? 1U : 0U};
+          .has_halves = has_halves ? 1U : 0U};
+}
+
+// What is left of the arguments is the data, perhaps the expected value, and the addresses.
+OperandList import_image_atomic(Builder& builder, const IntrinsicCall& call, OperandList& sources,
+                                llvm::ArrayRef<OperandList> arguments, uint32_t policy) {
+  for (const OperandList& words : arguments)
+    sources.append(words);
+  OperandList results = new_results(builder, call.word_count());
+  MemoryOperand memory = record_of(call, MemoryOperand::load | MemoryOperand::store, policy);
+  memory.size *= call.name.contains("cmpswap") ? 2 : 1;
+  builder.emit(op(Pseudo::image_atomic), results, sources, memory).immediate = (1 << memory.size / 4) - 1;
+  return results;
 }
 
 // [data,] channel mask, addresses, descriptor, [sampler, unnormalized,] failure control, policy
@@ -199,6 +272,10 @@ OperandList import_image(Builder& builder, const IntrinsicCall& call, llvm::Stri
   OperandList sources{control_operand(control)};
   sources.append(arguments.consume_back());
   sources.append(sampler);
+  if (info(opcode).has(flag::atomic))
+    return import_image_atomic(builder, call, sources, arguments, policy);
+  if (name.ends_with(".nortn"))
+    return {};
   OperandList data = call.has_result ? OperandList() : arguments.consume_front();
 
   uint32_t channels = arguments.consume_front()[0].bits & 15;
@@ -222,10 +299,17 @@ OperandList import_image(Builder& builder, const IntrinsicCall& call, llvm::Stri
 
 } // namespace
 
-std::optional<OperandList> Subtarget::import_intrinsic(Builder& builder, const IntrinsicCall& call) const {
-  llvm::StringRef name = call.name;
-  if (!name.consume_front("amdgcn."))
-    return std::nullopt;
+// The record is that of the store. The instruction's side effect keeps the load in its place.
+MemoryOperand record_of_load_to_lds(const IntrinsicCall& call, uint32_t bytes, uint32_t policy) {
+  MemoryOperand memory = record_of(call, MemoryOperand::load | MemoryOperand::store, policy);
+  memory.size = bytes;
+  memory.address_space = memory.has(MemoryOperand::is_volatile) ? space::flat : space::local;
+  return memory;
+}
+
+ImportedWords import_resource_access(Builder& builder, const IntrinsicCall& call, llvm::StringRef name) {
+  if (call.has_several_results && (name.contains("buffer.") || name.starts_with("image.")) && !name.contains("bvh"))
+    refuse_call(call, "with a report of failures");
   if (name == "make.buffer.rsrc")
     return make_descriptor(builder, call);
   if (name == "s.buffer.load")
