@@ -98,8 +98,8 @@ inline constexpr Shape
     with_m0           {direct_command, {m0}},
     prefetch          {direct_command, {a, b}},
     prefetch_buffer   {direct_command, {a, {Argument::immediate, 0, 23}, b}},
-    wave_sync         {direct_command, {m0_high}, {.gds = 1}},
-    wave_sync_count   {direct_command, {a, m0_high}, {.gds = 1}},
+    wave_sync         {direct_command, {m0_high}},
+    wave_sync_count   {direct_command, {a, m0_high}},
 
     load              {direct_load, {address}},
     update            {direct_update, {address, b}},
