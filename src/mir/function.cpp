@@ -71,7 +71,9 @@ void Function::set_sources(Instruction& instruction, llvm::ArrayRef<Operand> sou
 bool Function::has_effect(const Instruction& instruction) const {
   if ((instruction.traits & (terminator | side_effect | writes_memory)) != 0)
     return true;
-  return instruction.memory && !(*this)[instruction.memory].is_plain();
+  // A load that goes straight to other memory says so only in its record.
+  return instruction.memory &&
+         (!(*this)[instruction.memory].is_plain() || (*this)[instruction.memory].has(MemoryOperand::store));
 }
 
 } // namespace lanec::mir

@@ -1,6 +1,7 @@
 // Arithmetic, comparisons and casts, an element at a time or in packed pairs.
 #include "import/body/translator.h"
 
+#include "mir/intrinsic_call.h"
 #include "support/error.h"
 
 namespace lanec::import {
@@ -146,6 +147,10 @@ Operand Translator::narrow(Operand number, const Shape& shape) {
   if (!shape.is_bfloat)
     return builder_.convert(number, shape.part_type);
   number = builder_.convert(number, Type::f32);
+  IntrinsicCall rounding{.name = "round.to.bfloat", .arguments = {{number}}, .has_result = true};
+  if (std::optional<OperandList> words = function_.target->import_intrinsic(builder_, rounding);
+      words && !words->empty())
+    return words->front();
   Operand bits = number.as(Type::i32);
   Operand tie_to_even = builder_.bit_and(builder_.lshr(bits, 16), 1);
   Operand rounded = builder_.add(builder_.add(bits, tie_to_even), 0x7fff);
