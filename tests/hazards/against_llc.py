@@ -15,13 +15,15 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from harness.runner import FAILED, PASSED, Case, Options, Result, exit_status, make_parser, parse_options, run_cases
 from harness.tools import TRIPLE, Workspace
-from instructions import ALL, GFX9, TEMPLATES, Template
+from instructions import ALL, GFX9, TEMPLATES, XNACK, Template
 
 # How llc spells what lanec may insert.
 INSERTED = [
     (r"s_nop", "S_NOP 0"),
     (r"s_nop \{immediate=(\d+)\}", r"S_NOP \1"),
     (r"s_waitcnt_depctr \{immediate=(\d+)\}", r"S_WAITCNT_DEPCTR \1"),
+    (r"\$null = s_mov_b32 0.*", "$sgpr_null = S_MOV_B32 0"),
+    (r"s_waitcnt_vscnt \$null", "S_WAITCNT_VSCNT undef $sgpr_null, 0"),
     (r"v_nop", "V_NOP_e32 implicit $exec"),
     (r"\$v(\d+) = v_mov_b32 \$v\d+", r"$vgpr\1 = V_MOV_B32_e32 $vgpr\1, implicit $exec"),
 ]
@@ -46,10 +48,10 @@ def choose_registers(rng: random.Random, field: str, wave_size: int) -> tuple[st
         return str(wave_size), str(wave_size)
     if field in ("vcc", "exec"):
         return f"${106 if field == 'vcc' else 126}*{mask}", f"${field}{'_lo' if mask == 1 else ''}"
-    bank = "v" if field[0] == "v" else "s"
+    bank = "s" if field[0] == "m" else field[0]
     size = mask if field[0] == "m" else int(field.partition("x")[2] or 1)
     # Wide accumulators may not overlap in part.
-    first = rng.choice([0, size]) if size > 4 else rng.randrange(0, 6, min(size, 2 if bank == "v" else 4))
+    first = rng.choice([0, size]) if size > 4 else rng.randrange(0, 6, min(size, 4 if bank == "s" else 2))
     return f"${bank}{first}*{size}", "$" + "_".join(f"{bank}gpr{first + index}" for index in range(size))
 
 
@@ -60,8 +62,12 @@ def instantiate(rng: random.Random, template: Template, wave_size: int) -> Instr
     return Instruction(ours, template.theirs.format_map({field: both[1] for field, both in chosen.items()}))
 
 
-def random_function(rng: random.Random, templates: list[Template], wave_size: int) -> list[Block]:
+def random_function(rng: random.Random, templates: list[Template], mcpu: str, wave_size: int) -> list[Block]:
     templates = rng.sample(templates, 6)
+    # On gfx908 llc takes the longest latency of all the MFMAs that it passes on its way back to the one that matters.
+    shapes = [found[0] for template in templates if (found := re.search(r"v_mfma\w+", template.ours))]
+    if mcpu == "gfx908":
+        templates = [template for template in templates if "mfma" not in template.ours or shapes[0] in template.ours]
     count = rng.choice([1, 2, 4])
     # Where paths meet, llc pairs the distance to one MFMA with the latency of another, and so asks for too much.
     may_branch = not any("mfma" in template.ours for template in templates)
@@ -83,7 +89,7 @@ def is_kernel(number: int) -> bool:
 
 def our_text(functions: list[list[Block]], mcpu: str, wave_size: int) -> str:
     """Each instruction's `line` is its place in its block, counted from one."""
-    lines = ["mir 1", f"target amdgcn {mcpu} wave_size={wave_size} may_replay_faults={int(mcpu in GFX9)}"]
+    lines = ["mir 1", f"target amdgcn {mcpu} wave_size={wave_size} may_replay_faults={int(mcpu in XNACK)}"]
     for number, blocks in enumerate(functions):
         lines.append(f"{'kernel' if is_kernel(number) else 'function'} @f{number}() final {{")
         for index, block in enumerate(blocks):
@@ -137,7 +143,7 @@ def run_llc(workspace: Workspace, name: str, functions: list[list[Block]], wave_
 
 
 def padding(body: str) -> list[str]:
-    return re.findall(r"S_NOP \d+|S_WAITCNT_DEPCTR \S+|V_NOP|V_MOV_B32_e32 (?:undef |killed )?\$vgpr", body)
+    return re.findall(r"S_NOP \d+|S_WAITCNT_\w+|null = S_MOV|V_NOP|V_MOV_B32_e32 (?:undef |killed )?\$vgpr", body)
 
 
 def cost(body: str) -> int:
@@ -147,7 +153,7 @@ def cost(body: str) -> int:
 
 def is_available(template: Template, mcpu: str, wave_size: int) -> bool:
     # In wave64 on gfx11, llc waits directly after it rewrites a lane mask, and lanec before the next read.
-    if (mcpu, wave_size) == ("gfx1100", 64) and re.search("cndmask|div_fmas", template.ours):
+    if mcpu.startswith("gfx11") and wave_size == 64 and re.search("cndmask|div_fmas", template.ours):
         return False
     return mcpu in template.chips or f"{mcpu}/{wave_size}" in template.chips
 
@@ -156,7 +162,7 @@ def check(options: Options, workspace: Workspace, case: Case) -> Iterator[Result
     wave_size: int = case.subject
     rng = random.Random(f"{options.seed} {case.mcpu} {wave_size}")
     templates = [template for template in TEMPLATES if is_available(template, case.mcpu, wave_size)]
-    functions = [random_function(rng, templates, wave_size) for _ in range(options.count)]
+    functions = [random_function(rng, templates, case.mcpu, wave_size) for _ in range(options.count)]
     source = workspace.write("input.mir", our_text(functions, case.mcpu, wave_size))
     texts = workspace.run(workspace.programs.find("lanec-opt"), "--passes=hazards", source).split("mir 1\n")[1:]
     resolved = [read_back(text, blocks) for text, blocks in zip(texts, functions, strict=True)]

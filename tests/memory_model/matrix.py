@@ -20,8 +20,9 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from harness.runner import FAILED, PASSED, Case, Options, Result, exit_status, make_parser, parse_options, run_cases
 from harness.tools import TRIPLE, CommandFailure, Workspace
 
-CHIPS = ["gfx900", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1201"]
-HAVE_TWO_MODES = CHIPS[3:]
+RDNA = ["gfx1010", "gfx1030", "gfx1100", "gfx1151", "gfx1201"]
+CDNA = ["gfx90a", "gfx942", "gfx950"]
+CHIPS = ["gfx900", "gfx908", *CDNA, *RDNA]
 SPACES = {"flat": 0, "global": 1, "local": 3, "private": 5}
 WIDTHS = ["singlethread", "wavefront", "workgroup", "cluster", "agent"]
 SCOPES = [*WIDTHS, "", *(f"{width}-one-as" for width in WIDTHS), "one-as"]
@@ -106,7 +107,8 @@ def zeroed_counters(mcpu: str, opcode: str, immediate: int) -> set[str]:
     if opcode != "s_waitcnt":
         # lanec selects no ray-tracing instruction, so its code has none in flight.
         return set(re.findall(r"_(load|store|sample|ds|km|vs)cnt", opcode))
-    vm, lgkm = (immediate >> 10, immediate >> 4 & 63) if mcpu == "gfx1100" else (immediate & 15, immediate >> 8 & 15)
+    is_gfx11 = mcpu.startswith("gfx11")
+    vm, lgkm = (immediate >> 10, immediate >> 4 & 63) if is_gfx11 else (immediate & 15, immediate >> 8 & 15)
     return {name for name, count in (("vm", vm), ("lgkm", lgkm)) if count == 0}
 
 
@@ -116,7 +118,7 @@ def describe_step(mcpu: str, opcode: str, bits: int) -> tuple[str, int] | None:
     if access := re.match(r"(?:global|flat|scratch|buffer)_(load|store|atomic)", opcode):
         return access[1], bits & ~1 if access[1] == "atomic" else bits  # An atomic's lowest bit asks for its result.
     if opcode.startswith(("buffer_", "global_")):
-        return opcode, bits if mcpu in ("gfx942", "gfx1201") else 0  # The other chips don't encode them.
+        return opcode, bits if mcpu in ("gfx942", "gfx950", "gfx1201") else 0  # The other chips don't encode them.
     return None
 
 
@@ -170,7 +172,7 @@ def main() -> int:
     options = parse_options(parser)
     options.mcpu = parser.parse_args().mcpu or CHIPS
     cases = [Case("default", mcpu, []) for mcpu in options.mcpu]
-    cases += [Case("cumode", mcpu, ["-mattr=+cumode"]) for mcpu in options.mcpu if mcpu in HAVE_TWO_MODES]
+    cases += [Case("cumode", mcpu, ["-mattr=+cumode"]) for mcpu in options.mcpu if mcpu in RDNA]
     return exit_status(run_cases(options, cases, check))
 
 

@@ -20,7 +20,6 @@ constexpr CacheRules gfx9{
     }},
     .volatile_bits = {glc, 0},
     .non_temporal_bits = {glc | slc, glc | slc},
-    .barrier_needs_idle_memory = true,
 };
 
 // L2 can hold lines of another agent's memory.

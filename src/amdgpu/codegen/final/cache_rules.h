@@ -41,8 +41,7 @@ struct CacheRules {
   std::array<ReachRules, 5> by_reach;
   AccessBits volatile_bits;
   AccessBits non_temporal_bits;
-  bool has_scope_field = false;           // the bits are a scope and a hint, so an access can be volatile and streaming
-  bool barrier_needs_idle_memory = false; // a wave can't leave a barrier to replay a faulting access
+  bool has_scope_field = false; // the bits are a scope and a hint, so an access can be volatile and streaming
 };
 
 const CacheRules& cache_rules(const Chip& chip);

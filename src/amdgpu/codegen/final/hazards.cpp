@@ -2,6 +2,7 @@
 #include "amdgpu/codegen/final/hazards.h"
 
 #include "amdgpu/codegen/final/counters.h"
+#include "amdgpu/codegen/final/lds_loads.h"
 #include "amdgpu/codegen/final/passes.h"
 
 #include <bitset>
@@ -39,7 +40,7 @@ private:
     if (kind == Kind::none)
       return;
     if (continues) {
-      bool stores_after_load = row.has(flag::store) && written_.any();
+      bool stores_after_load = (row.has(flag::store) || loads_to_lds(instruction)) && written_.any();
       add_registers(read_, instruction.sources());
       add_registers(written_, instruction.definitions());
       if (!stores_after_load && (read_ & written_).none())
@@ -119,7 +120,9 @@ void resolve_hazards(mir::Function& function) {
     ClauseBreaker(function).run();
   if (has_scalar_read_hazard(subtarget))
     resolve_scalar_forwarding(function);
-  if (features.needs_vector_spacing)
+  if (subtarget.chip.has_rdna1_hazards)
+    resolve_unit_races(function);
+  if (features.needs_vector_spacing || subtarget.chip.has_rdna1_hazards)
     resolve_vector_forwarding(function);
 }
 

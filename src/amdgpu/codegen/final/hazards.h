@@ -8,7 +8,6 @@ namespace lanec::amdgpu {
 // The hazards and errata that aren't rows of the wait-state table.
 struct HazardFeatures {
   bool shift_reads_past_allocation = false;
-  bool has_transcendental_use = false;
   bool has_partial_forwarding = false; // in wave64
   bool has_lane_mask_write = false;    // in wave64
   bool has_scalar_read = false;
@@ -22,10 +21,7 @@ inline const HazardFeatures& hazard_features(const Chip& chip) {
       /* gfx942 */ {},
       /* gfx10  */ {},
       /* gfx11  */
-      {.has_transcendental_use = true,
-       .has_partial_forwarding = true,
-       .has_lane_mask_write = true,
-       .needs_vector_spacing = true},
+      {.has_partial_forwarding = true, .has_lane_mask_write = true, .needs_vector_spacing = true},
       /* gfx12  */ {.has_scalar_read = true, .needs_vector_spacing = true},
   };
   return row_for(chip, features);
@@ -37,10 +33,11 @@ inline bool has_scalar_read_hazard(const Subtarget& subtarget) {
   return features.has_scalar_read || (features.has_lane_mask_write && subtarget.wave_size == 64);
 }
 
-// The fields of s_waitcnt_depctr's immediate. One that is zero waits for all such writes.
+// The fields of s_waitcnt_depctr's immediate. One that is zero waits for all such accesses.
 namespace depctr {
 inline constexpr uint16_t scalar_writes = 0x0001;      // sa_sdst
 inline constexpr uint16_t vector_vcc_writes = 0x0002;  // va_vcc
+inline constexpr uint16_t memory_reads = 0x001c;       // vm_vsrc
 inline constexpr uint16_t vector_sgpr_writes = 0x0e00; // va_sdst
 inline constexpr uint16_t vector_writes = 0xf000;      // va_vdst
 
@@ -59,6 +56,8 @@ void insert_wait_states(mir::Function& function);
 void resolve_vector_forwarding(mir::Function& function);
 // Hazards in the forwarding of SGPRs, from gfx11.
 void resolve_scalar_forwarding(mir::Function& function);
+// The races between the units of RDNA 1.
+void resolve_unit_races(mir::Function& function);
 
 // The `visit` of a pass that has `protect(instruction, code)` and `issue(instruction)`. What protects a bundle from
 // earlier code goes before it. Only a hazard between its own members puts something inside.

@@ -51,8 +51,7 @@ void add_registers(auto& set, std::span<const mir::Operand> operands) {
 
 // The operands whose registers the instruction writes: v_swap changes its source too.
 inline std::span<const mir::Operand> written_operands(const mir::Instruction& instruction) {
-  bool swaps = is(instruction, Opcode::v_swap_b32) || is(instruction, Opcode::v_swap_b16);
-  return swaps ? instruction.operands() : instruction.definitions();
+  return row_of(instruction).has(flag::swaps) ? instruction.operands() : instruction.definitions();
 }
 
 inline bool uses_dpp(const mir::Instruction& instruction) {
@@ -61,7 +60,7 @@ inline bool uses_dpp(const mir::Instruction& instruction) {
 
 // The operands whose registers it reads, with a destination of which it may keep a part.
 inline std::span<const mir::Operand> read_operands(const mir::Instruction& instruction) {
-  bool keeps = row_of(instruction).has(flag::partial) || uses_dpp(instruction) || is(instruction, Opcode::v_swap_b32) ||
+  bool keeps = row_of(instruction).has(flag::partial | flag::swaps) || uses_dpp(instruction) ||
                ((instruction.flags & uses_sdwa) != 0 &&
                 SdwaControls::unpack(instruction.immediate).unused == SdwaUnused::preserve);
   return keeps ? instruction.operands() : instruction.sources();

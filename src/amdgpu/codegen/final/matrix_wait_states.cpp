@@ -1,4 +1,4 @@
-// The wait states after an MFMA instruction: table 26 of the CDNA 2 manual and table 37 of the CDNA 3 manual.
+// The wait states after an MFMA instruction: "Dependency Resolution" in the manuals of CDNA 1 to 4.
 #include "amdgpu/codegen/final/wait_state_rules.h"
 
 namespace lanec::amdgpu {
@@ -38,10 +38,19 @@ struct Timing {
   unsigned accumulator_in_use; // until the accumulator's registers can be written
 };
 
+// The f8f6f4 instructions take twice as long if either factor has eight bits.
+bool has_slow_format(const mir::Instruction& instruction) {
+  MatrixControls controls = MatrixControls::unpack(instruction.immediate);
+  return row_of(instruction).sources[0].type == OperandType::variable && std::min(controls.cbsz, controls.blgp) < 2;
+}
+
 Timing timing_of(const Chip& chip, const mir::Instruction& instruction) {
   Shape shape = shapes[static_cast<unsigned>(machine_opcode(instruction))];
+  bool is_cdna4 = chip.has(Extension::cdna4);
+  if (shape.unit == Unit::double_ && shape.side == 4)
+    return {shape.unit, 4, 4, 4, 6, 9, 0};
   if (shape.unit == Unit::double_)
-    return shape.side == 4 ? Timing{shape.unit, 4, 4, 4, 6, 9, 0} : Timing{shape.unit, 8, 0, 9, 11, 18, 0};
+    return is_cdna4 ? Timing{shape.unit, 16, 0, 17, 19, 18, 0} : Timing{shape.unit, 8, 0, 9, 11, 18, 0};
   unsigned passes = shape.side / 2;
   if (!row_for(chip, has_separate_units))
     return {Unit::narrow, passes, 0, passes, passes + 3, passes + 3, passes - 1};
@@ -49,21 +58,23 @@ Timing timing_of(const Chip& chip, const mir::Instruction& instruction) {
   if (shape.unit == Unit::single)
     return {shape.unit, passes, same, passes, passes + 2, passes + 2, 0};
   bool is_one_block = instruction.result().units * 64 == shape.side * shape.side;
-  passes /= is_one_block ? 2 : 1;
-  return {shape.unit, passes, same, passes + 1, passes + 3, passes + 3, passes - 1};
+  passes /= is_one_block && !has_slow_format(instruction) ? 2 : 1;
+  unsigned result = passes + (is_cdna4 && passes > 2 ? 4 : 3);
+  return {shape.unit, passes, same, passes + (is_cdna4 ? 2 : 1), result, result, passes - 1};
 }
 
 // A sparse instruction has an index before its accumulator.
 size_t accumulator_index(const mir::Instruction& instruction) {
-  return row_of(instruction).source_count - 1;
+  return row_of(instruction).has(flag::tied) ? 3 : 2;
 }
 
 unsigned between_matrices(const Chip& chip, const mir::Instruction& first, const mir::Instruction& second) {
   Timing earlier = timing_of(chip, first);
   Timing later = timing_of(chip, second);
   const mir::Operand& accumulator = second.source(accumulator_index(second));
-  if (any_overlaps(second.sources().first(accumulator_index(second)), first.result()))
-    return earlier.result;
+  for (const mir::Operand& source : second.sources())
+    if (&source != &accumulator && overlap(source, first.result()))
+      return earlier.result;
   if (!overlap(accumulator, first.result()))
     return 0;
   if (accumulator.same_as(first.result()) && earlier.passes == later.passes && earlier.unit == later.unit)
@@ -73,9 +84,27 @@ unsigned between_matrices(const Chip& chip, const mir::Instruction& first, const
   return earlier.other_accumulator + (later.unit == Unit::double_ && !row_for(chip, has_separate_units) ? 1 : 0);
 }
 
+// On CDNA 1 only another MFMA, or a move, can reach the result.
+unsigned with_separate_file(const mir::Instruction& first, const mir::Instruction& second) {
+  int passes = shapes[static_cast<unsigned>(machine_opcode(first))].side / 2;
+  const mir::Operand& result = first.result();
+  if (row_of(second).has(flag::matrix)) {
+    if (any_overlaps(second.sources().first(2), result))
+      return 4;
+    return overlap(second.source(2), result) && !second.source(2).same_as(result) ? 2 : 0;
+  }
+  if (any_overlaps(second.sources(), result))
+    return passes + 2;
+  if (any_overlaps(second.definitions(), result))
+    return passes - 1;
+  return any_overlaps(second.definitions(), first.source(2)) ? std::max(passes - 3, 0) : 0;
+}
+
 } // namespace
 
 unsigned wait_states_after_matrix(const Chip& chip, const mir::Instruction& first, const mir::Instruction& second) {
+  if (chip.has_separate_agpr_file())
+    return with_separate_file(first, second);
   if (row_of(second).has(flag::matrix))
     return between_matrices(chip, first, second);
   Timing timing = timing_of(chip, first);

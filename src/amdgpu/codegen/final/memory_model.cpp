@@ -2,6 +2,7 @@
 // It only states what must have completed; insert_waits decides which of those waits have anything to wait for.
 #include "amdgpu/codegen/final/cache_rules.h"
 #include "amdgpu/codegen/final/counters.h"
+#include "amdgpu/codegen/final/lds_loads.h"
 #include "amdgpu/codegen/final/passes.h"
 
 namespace lanec::amdgpu {
@@ -62,7 +63,7 @@ private:
       return expand_fence(function_[instruction.memory]);
     if (!instruction.has(mir::machine) || function_.phase < mir::Phase::allocated)
       refuse("the memory model needs allocated machine instructions");
-    if (is(instruction, Opcode::s_barrier) && rules_.barrier_needs_idle_memory)
+    if (is(instruction, Opcode::s_barrier) && !chip_.has_back_off_barrier)
       wait_for({Counter::load, Counter::store, Counter::lds, Counter::scalar});
     if (!instruction.memory || row_of(instruction).format == Format::smem)
       return code_.ids.push_back(id);
@@ -186,9 +187,18 @@ private:
       if (operations == loads_and_stores && sync.is_release)
         kinds.push_back(Counter::sample);
     }
-    if (spaces.lds && sync.crosses_spaces && sync.reach != Reach::wave)
+    // A wait for LDS also covers the loads into it, which are not in order with its other accesses.
+    if (spaces.lds && (sync.crosses_spaces || (sync.is_release && has_lds_loads())) && sync.reach != Reach::wave)
       kinds.push_back(Counter::lds);
     wait_for(kinds);
+  }
+
+  bool has_lds_loads() {
+    auto is_one = [&](mir::InstructionId id) { return function_[id].has(mir::machine) && loads_to_lds(function_[id]); };
+    if (!has_lds_loads_)
+      has_lds_loads_ = llvm::any_of(function_.blocks,
+                                    [&](const mir::Block& block) { return llvm::any_of(block.instructions, is_one); });
+    return *has_lds_loads_;
   }
 
   void wait_for(llvm::ArrayRef<Counter> kinds) {
@@ -218,6 +228,7 @@ private:
   const Chip& chip_;
   const CacheRules& rules_;
   CodeList code_;
+  std::optional<bool> has_lds_loads_;
 };
 
 } // namespace

@@ -5,8 +5,12 @@
 namespace lanec::amdgpu {
 namespace {
 
-// Where v_mad_u64_u32 and v_mad_i64_i32 write part of their result before they have read all their sources.
-constexpr bool wide_multiply_writes_early[family_count] = {false, false, false, false, true, false};
+// Whether it writes part of its result before it has read all its sources.
+bool writes_early(const Chip& chip, const mir::Instruction& instruction) {
+  if (is(instruction, Opcode::v_mad_u64_u32) || is(instruction, Opcode::v_mad_i64_i32))
+    return chip.has_wide_multiply_forwarding_bug;
+  return row_of(instruction).has(flag::writes_early) && !row_of(instruction).has(flag::partial);
+}
 
 bool may_overwrite_source(const mir::Instruction& instruction) {
   const mir::Operand& result = instruction.result();
@@ -22,8 +26,7 @@ llvm::StringRef Subtarget::broken_rule(const mir::Function&, const mir::Instruct
   Instruction converted;
   if (const char* problem = to_instruction(*this, instruction, converted))
     return problem;
-  if ((is(instruction, Opcode::v_mad_u64_u32) || is(instruction, Opcode::v_mad_i64_i32)) &&
-      row_for(chip, wide_multiply_writes_early) && may_overwrite_source(instruction))
+  if (writes_early(chip, instruction) && may_overwrite_source(instruction))
     return "on this chip the result must be early-clobber";
   return {};
 }

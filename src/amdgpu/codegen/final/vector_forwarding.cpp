@@ -1,4 +1,4 @@
-// The hazards between vector ALU instructions from gfx11 on. They end after a number of other such instructions.
+// The hazards between vector ALU instructions on RDNA. They end after a number of other such instructions.
 #include "amdgpu/codegen/final/forward_rewrite.h"
 #include "amdgpu/codegen/final/hazards.h"
 
@@ -62,6 +62,11 @@ bool permutes_lanes(const mir::Instruction& instruction) {
   }
 }
 
+// With the indices of a sparse instruction.
+std::span<const mir::Operand> factors_of(const mir::Instruction& matrix) {
+  return matrix.sources().first(row_of(matrix).source_count - 1);
+}
+
 class VectorForwarding {
 public:
   using State = Pipeline;
@@ -85,7 +90,7 @@ public:
       return;
     if (state_.follows_cmpx && permutes_lanes(instruction))
       add_move(instruction.source(0).reg, code);
-    if (row_of(instruction).has(flag::matrix) && reads(instruction.sources().first(2), Write::matrix))
+    if (row_of(instruction).has(flag::matrix) && reads(factors_of(instruction), Write::matrix))
       issue(code.add(Opcode::v_nop));
     if (reads(read_operands(instruction), Write::transcendental) || reads_across_exec_change(instruction))
       add_wait(code);
@@ -119,7 +124,7 @@ private:
     }
     if (row.has(flag::matrix))
       note(instruction, Write::matrix);
-    if (row.has(flag::transcendental) && features_.has_transcendental_use)
+    if (row.has(flag::transcendental) && chip_.has_transcendental_use_hazard)
       note(instruction, Write::transcendental);
     if (tracks_all_writes_)
       note(instruction, Write::ordinary);

@@ -2,6 +2,8 @@
 // adds.
 #include "amdgpu/codegen/final/wait_state_rules.h"
 
+#include "amdgpu/codegen/final/lds_loads.h"
+
 namespace lanec::amdgpu {
 namespace {
 
@@ -32,6 +34,11 @@ enum Class : uint32_t {
   return_from_trap = 1 << 22,
   set_denormal_mode = 1 << 23,
   set_wave_state = 1 << 24,
+  agpr_read = 1 << 25,
+  agpr_write = 1 << 26,
+  access_after_move = 1 << 27, // a memory access straight after either of those
+  lane_swap = 1 << 28,
+  lds_load = 1 << 29, // llc gives it the forwarding hazards of the vector ALU
 };
 
 struct NamedClass {
@@ -49,6 +56,10 @@ constexpr NamedClass named_classes[] = {
     {"v_fma_f64", double_fma},
     {"v_fmac_f64", double_fma},
     {"v_cvt_sr_", shifted_result},
+    {"v_accvgpr_read", agpr_read},
+    {"v_accvgpr_write", agpr_write},
+    {"v_permlane16_swap", lane_swap},
+    {"v_permlane32_swap", lane_swap},
     {"v_fma_mixhi", shifted_result},
     {"s_setreg", set_register},
     {"s_sethalt", set_wave_state},
@@ -88,6 +99,8 @@ bool is_wide_store(const mir::Instruction& instruction) {
 bool has_shifted_result(const mir::Instruction& instruction) {
   if ((instruction.flags & uses_sdwa) != 0)
     return SdwaControls::unpack(instruction.immediate).destination != SdwaSelect::dword;
+  if (row_of(instruction).has(flag::picks_parts) && row_of(instruction).has(flag::partial))
+    return true;
   Modifiers modifiers = modifiers_of(instruction);
   return (modifiers.op_sel & op_sel_destination) != 0 || (modifiers.op_sel_hi & 1) != 0;
 }
@@ -106,8 +119,8 @@ uint32_t classes_of_others(const mir::Instruction& instruction) {
   Modifiers modifiers = modifiers_of(instruction);
   uint32_t classes = row.has(flag::reads_m0) || modifiers.lds != 0 || modifiers.gds != 0 ? early_m0_read : 0;
   if (is_vector_memory(row.format))
-    return classes | vector_memory | (is_wide_store(instruction) ? wide_store : 0) |
-           (row.has(flag::atomic) ? float_atomic : 0);
+    return classes | vector_memory | (loads_to_lds(instruction) ? lds_load : 0) |
+           (is_wide_store(instruction) ? wide_store : 0) | (row.has(flag::atomic) ? float_atomic : 0);
   if (row.format == Format::ds)
     return classes | lds;
   bool writes_m0 =
@@ -143,6 +156,15 @@ bool reads_vgpr(First first, Second second) {
   return writes_any(first, is_vector_register, read_operands(second));
 }
 
+bool multiplies_vgpr(First first, Second second) {
+  return writes_any(first, is_vector_register, second.sources().first(2));
+}
+
+bool reads_plain_vgpr(First first, Second second) {
+  return writes_any(
+      first, [](const mir::Operand& written) { return written.overlaps(Operand::first_vgpr, 256); }, second.sources());
+}
+
 bool touches_vgpr(First first, Second second) {
   return writes_any(first, is_vector_register, second.operands());
 }
@@ -171,7 +193,7 @@ bool overwrites_data(First first, Second second) {
 // Only the accumulator of the same opcode is forwarded.
 bool misses_forwarding(First first, Second second) {
   if (first.opcode == second.opcode)
-    return writes_any(first, is_vector_register, second.sources().first(2));
+    return multiplies_vgpr(first, second);
   return touches_vgpr(first, second);
 }
 
@@ -191,69 +213,95 @@ bool sets_vskip(First first, Second) {
   return hardware_register(first) == mode && low <= vskip_bit && vskip_bit <= low + (first.immediate >> 11 & 31);
 }
 
+// The columns of the table.
+enum Column : uint8_t { vega, cdna1, cdna2, cdna3, cdna4, rdna, rdna3, rdna4, column_count };
+
+Column column_of(const Chip& chip) {
+  constexpr Column by_family[family_count] = {vega, cdna2, cdna3, rdna, rdna3, rdna4};
+  return chip.has(Extension::cdna1) ? cdna1 : chip.has(Extension::cdna4) ? cdna4 : row_for(chip, by_family);
+}
+
 struct Rule {
   uint32_t first;
   uint32_t second;
   bool (*applies)(First, Second); // null: see wait_states_after_matrix, which asks for at most the row's count
-  std::array<uint8_t, family_count> wait_states;
+  std::array<uint8_t, column_count> wait_states;
 };
 
 constexpr uint32_t any_vector = valu | vector_memory | lds;
 
 // clang-format off
 constexpr Rule rules[] = {
-    // first            second                       if               gfx9 90a 942  10  11  12
-    {set_register,      get_register,                same_register,     {2,  2,  2}},
-    {set_register,      set_register,                same_register,     {2,  2,  2,  1}},
-    {set_wave_state,    get_register,                always,            {0,  0,  0,  0,  0,  1}},
-    {set_register,      return_from_trap,            always,            {1,  1,  1}},
-    {set_register,      any_vector,                  sets_vskip,        {2,  2,  2}},
-    {salu_writing_m0,   early_m0_read,               always,            {1,  1,  1}},
-    {valu_writing_sgpr, vector_memory,               reads_sgpr,        {5,  5,  5}},
-    {valu_writing_sgpr, lane_select,                 selects_lane,      {4,  4,  4}},
-    {valu_writing_sgpr, divide_fma,                  writes_vcc,        {4,  4,  4}},
-    {valu_writing_sgpr, valu,                        reads_sgpr,        {0,  0,  2}},
-    {valu_writing_sgpr | valu_writing_exec, valu,    reads_zero_flag,   {5,  5,  5}},
-    {valu_writing_exec, vector_memory | dpp,         always,            {5,  5,  5}},
-    {valu_writing_exec, valu,                        names_exec,        {0,  0,  2}},
-    {valu_writing_exec, lane_select | lane_read,     always,            {0,  0,  4}},
-    {valu_writing_exec, matrix,                      always,            {0,  4,  4}},
-    {any_vector,        dpp,                         reads_vgpr,        {2,  2,  2}},
-    {valu,              lane_read,                   reads_vgpr,        {0,  0,  1}},
-    {transcendental,    plain_valu,                  reads_vgpr,        {0,  0,  1}},
-    {shifted_result,    valu,                        touches_vgpr,      {0,  0,  1}},
-    {wide_store,        valu,                        overwrites_data,   {1,  1,  2}},
-    {dot,               any_vector,                  misses_forwarding, {0,  3,  3}},
-    {valu,              matrix,                      reads_vgpr,        {0,  2,  2}},
-    {matrix,            any_vector,                  nullptr,           {0, 19, 19}},
-    {double_matrix,     double_fma,                  always,            {0,  2,  2}},
-    {double_matrix,     vector_memory | lds,         always,            {0,  1,  0}},
-    {float_atomic,      set_denormal_mode,           always,            {0,  0,  0,  3}},
+    // first            second                       if               gfx9 908 90a 942 950  10  11  12
+    {set_register,      get_register,                same_register,     {2,  2,  2,  2,  2}},
+    {set_register,      set_register,                same_register,     {2,  2,  2,  2,  2,  1}},
+    {set_wave_state,    get_register,                always,            {0,  0,  0,  0,  0,  0,  0,  1}},
+    {set_register,      return_from_trap,            always,            {1,  1,  1,  1,  1}},
+    {set_register,      any_vector,                  sets_vskip,        {2,  2,  2,  2,  2}},
+    {salu_writing_m0,   early_m0_read,               always,            {1,  1,  1,  1,  1}},
+    {valu_writing_sgpr, vector_memory,               reads_sgpr,        {5,  5,  5,  5,  5}},
+    {valu_writing_sgpr, lane_select,                 selects_lane,      {4,  4,  4,  4,  4}},
+    {valu_writing_sgpr, divide_fma,                  writes_vcc,        {4,  4,  4,  4,  4}},
+    {valu_writing_sgpr, valu,                        reads_sgpr,        {0,  0,  0,  2,  2}},
+    {valu_writing_sgpr | valu_writing_exec, valu,    reads_zero_flag,   {5,  5,  5,  5,  5}},
+    {valu_writing_exec, vector_memory | dpp,         always,            {5,  5,  5,  5,  5}},
+    {valu_writing_exec, valu,                        names_exec,        {0,  0,  0,  2,  2}},
+    {valu_writing_exec, lane_select | lane_read,     always,            {0,  0,  0,  4,  4}},
+    {valu_writing_exec, matrix,                      always,            {0,  4,  4,  4,  4}},
+    {any_vector,        dpp,                         reads_vgpr,        {2,  2,  2,  2,  2}},
+    {valu,              lane_read,                   reads_vgpr,        {0,  0,  0,  1,  1}},
+    {transcendental,    plain_valu | lds_load,       reads_vgpr,        {0,  0,  0,  1,  1}},
+    {shifted_result,    valu | lds_load,             touches_vgpr,      {0,  0,  0,  1,  1}},
+    {wide_store,        valu,                        overwrites_data,   {1,  1,  1,  2,  2}},
+    {dot,               any_vector,                  misses_forwarding, {0,  0,  3,  3,  3}},
+    {valu,              matrix,                      reads_vgpr,        {0,  0,  2,  2,  2}},
+    {valu,              matrix | agpr_write,         reads_plain_vgpr,  {0,  2}},
+    {valu_writing_exec, agpr_write,                  always,            {0,  4}},
+    {agpr_write,        matrix,                      reads_vgpr,        {0,  1}},
+    {agpr_write,        matrix,                      multiplies_vgpr,   {0,  3}},
+    {agpr_write,        agpr_read,                   reads_vgpr,        {0,  3}},
+    {agpr_write,        agpr_write,                  touches_vgpr,      {0,  3}},
+    {agpr_read,         vector_memory | lds,         reads_vgpr,        {0,  2}},
+    {valu,              access_after_move,           reads_vgpr,        {0,  2}},
+    {valu_writing_exec, lane_swap,                   always,            {0,  0,  0,  0,  4}},
+    {valu,              lane_swap,                   touches_vgpr,      {0,  0,  0,  0,  2}},
+    {matrix,            any_vector,                  nullptr,           {0, 18, 19, 19, 20}},
+    {double_matrix,     double_fma,                  always,            {0,  0,  2,  2,  2}},
+    {double_matrix,     vector_memory | lds,         always,            {0,  0,  1}},
+    {float_atomic,      set_denormal_mode,           always,            {0,  0,  0,  0,  0,  3}},
 };
 // clang-format on
 static_assert(std::size(rules) <= 8 * sizeof(RuleSet));
 
 } // namespace
 
-WaitStateRules::WaitStateRules(const Chip& chip) : chip_(chip) {
+bool is_accumulator_move(const mir::Instruction& instruction) {
+  return is(instruction, Opcode::v_accvgpr_read_b32) || is(instruction, Opcode::v_accvgpr_write_b32);
+}
+
+WaitStateRules::WaitStateRules(const Chip& chip) : chip_(chip), column_(column_of(chip)) {
   for (auto [index, rule] : llvm::enumerate(rules)) {
-    uint8_t wait_states = rule.wait_states[static_cast<unsigned>(chip.family)];
+    uint8_t wait_states = rule.wait_states[column_];
     if (wait_states == 0)
       continue;
-    active_ |= 1U << index;
+    active_ |= RuleSet{1} << index;
     for (uint32_t classes = rule.first; classes != 0; classes &= classes - 1) {
       Roles& roles = by_class_[std::countr_zero(classes)];
-      roles.as_first |= 1U << index;
+      roles.as_first |= RuleSet{1} << index;
       roles.reach = std::max(roles.reach, wait_states);
     }
     for (uint32_t classes = rule.second; classes != 0; classes &= classes - 1)
-      by_class_[std::countr_zero(classes)].as_second |= 1U << index;
+      by_class_[std::countr_zero(classes)].as_second |= RuleSet{1} << index;
   }
 }
 
-WaitStateRules::Roles WaitStateRules::roles_of(const mir::Instruction& instruction) const {
+WaitStateRules::Roles WaitStateRules::roles_of(const mir::Instruction& instruction,
+                                               bool follows_accumulator_move) const {
+  uint32_t classes = classes_of(instruction);
+  if (follows_accumulator_move && (classes & (vector_memory | lds)) != 0)
+    classes |= access_after_move;
   Roles all;
-  for (uint32_t classes = classes_of(instruction); classes != 0; classes &= classes - 1) {
+  for (; classes != 0; classes &= classes - 1) {
     const Roles& roles = by_class_[std::countr_zero(classes)];
     all = {all.as_first | roles.as_first, all.as_second | roles.as_second, std::max(all.reach, roles.reach)};
   }
@@ -270,7 +318,7 @@ unsigned WaitStateRules::wait_states(RuleSet shared, First first, Second second)
     if (!rule.applies)
       most = std::max(most, wait_states_after_matrix(chip_, first, second));
     else if (rule.applies(first, second))
-      most = std::max<unsigned>(most, rule.wait_states[static_cast<unsigned>(chip_.family)]);
+      most = std::max<unsigned>(most, rule.wait_states[column_]);
   }
   return most;
 }

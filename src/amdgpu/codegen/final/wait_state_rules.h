@@ -6,7 +6,7 @@
 namespace lanec::amdgpu {
 
 // A bit for each row of the table.
-using RuleSet = uint32_t;
+using RuleSet = uint64_t;
 
 // What the table says about one chip.
 class WaitStateRules {
@@ -20,16 +20,19 @@ public:
   };
 
   bool is_empty() const { return active_ == 0; }
-  Roles roles_of(const mir::Instruction& instruction) const;
+  Roles roles_of(const mir::Instruction& instruction, bool follows_accumulator_move) const;
 
   // How many wait states must lie between two instructions, of which `shared` are the rules that both have a role in.
   unsigned wait_states(RuleSet shared, const mir::Instruction& first, const mir::Instruction& second) const;
 
 private:
   const Chip& chip_;
+  unsigned column_;
   RuleSet active_ = 0;
   std::array<Roles, 32> by_class_{};
 };
+
+bool is_accumulator_move(const mir::Instruction& instruction);
 
 // The rows for MFMA instructions, whose counts depend on how many passes they take.
 unsigned wait_states_after_matrix(const Chip& chip, const mir::Instruction& first, const mir::Instruction& second);

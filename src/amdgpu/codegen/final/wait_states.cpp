@@ -60,7 +60,7 @@ public:
   const State& leave(mir::BlockId, CodeList&) const { return state_; }
 
   void protect(const mir::Instruction& instruction, CodeList& code) {
-    roles_ = rules_.roles_of(instruction);
+    roles_ = rules_.roles_of(instruction, follows_accumulator_move());
     roles_owner_ = &instruction;
     int missing = 0;
     for (const Recent& recent : state_.recent) {
@@ -77,7 +77,7 @@ public:
     if (leaves_function(instruction))
       state_.recent.clear();
     if (roles_owner_ != &instruction)
-      roles_ = rules_.roles_of(instruction);
+      roles_ = rules_.roles_of(instruction, false);
     if (roles_.as_first != 0)
       state_.recent.push_back({&instruction, roles_.as_first, roles_.reach, 0});
   }
@@ -85,6 +85,12 @@ public:
 private:
   // No hazard may outlast a call or a return. The jump is a wait state, and so is the wait that opens every callee.
   static int states_in_transfer(const mir::Instruction& jump) { return is(jump, Opcode::s_swappc_b64) ? 2 : 1; }
+
+  bool follows_accumulator_move() const {
+    return llvm::any_of(state_.recent, [](const Recent& recent) {
+      return recent.age == 0 && is_accumulator_move(*recent.instruction);
+    });
+  }
 
   void add_nops(unsigned wait_states, CodeList& code) {
     if (wait_states == 0)

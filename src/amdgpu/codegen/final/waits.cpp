@@ -6,6 +6,7 @@
 // and flat accesses complete in any order: they make nothing older, and only a count of zero proves them done.
 #include "amdgpu/codegen/final/counters.h"
 #include "amdgpu/codegen/final/forward_rewrite.h"
+#include "amdgpu/codegen/final/lds_loads.h"
 #include "amdgpu/codegen/final/passes.h"
 
 #include <bitset>
@@ -13,8 +14,9 @@
 namespace lanec::amdgpu {
 namespace {
 
-// Stands for LDS as the destination of loads that bypass the registers.
-constexpr mir::Register lds_contents = register_code_count;
+// The regions of LDS follow the registers, as the destinations of the loads that bypass those.
+constexpr mir::Register first_lds_region = register_code_count;
+constexpr unsigned destination_count = first_lds_region + LdsRegions::count;
 
 constexpr uint8_t bit(Counter counter) {
   return 1U << static_cast<unsigned>(counter);
@@ -77,11 +79,7 @@ bool is_sample(const mir::Instruction& instruction) {
   return row.format == Format::mimg && (row.sources[2].exists() || row.has(flag::gather));
 }
 
-bool loads_to_lds(const mir::Instruction& instruction) {
-  return row_of(instruction).has(flag::to_lds) || modifiers_of(instruction).lds != 0;
-}
-
-using RegisterSet = std::bitset<lds_contents + 1>;
+using RegisterSet = std::bitset<destination_count>;
 
 // The last block that branches back to this one, if any.
 mir::BlockId end_of_loop(const mir::Function& function, mir::BlockId header) {
@@ -113,7 +111,7 @@ public:
 
   explicit WaitInserter(mir::Function& function)
       : function_(function), subtarget_(subtarget_of(function)), chip_(subtarget_.chip),
-        rules_(row_for(chip_, wait_rules)) {
+        rules_(row_for(chip_, wait_rules)), lds_regions_(function) {
     for (Counter counter : all_counters)
       largest_[counter] = largest_count(chip_, counter);
   }
@@ -145,6 +143,9 @@ public:
       code.ids.push_back(id);
       issue(function_[id]);
     }
+    // The hardware requires that a wait for everything comes next.
+    if (row_of(function_[bundle.back()]).has(flag::wave_sync))
+      issue(code.add(Opcode::s_waitcnt, pack_wait_counts(chip_, {0, 0, 0})));
   }
 
   const State& leave(mir::BlockId successor, CodeList& code) {
@@ -162,7 +163,7 @@ private:
       if ((state_.in_flight & bit(counter)) != 0)
         needed_.require(counter, wait.counts[counter]);
     if (wait.counts[Counter::lds] == 0)
-      require_registers(lds_contents, 1);
+      require_registers(first_lds_region, LdsRegions::count);
   }
 
   void require_registers(mir::Register first, unsigned count, uint8_t ignored_counters = 0) {
@@ -205,7 +206,13 @@ private:
     if (row.has(flag::reads_scc | flag::writes_scc))
       require_registers(reg::scc.code, 1);
     if (row.format == Format::ds || row.format == Format::flat)
-      require_registers(lds_contents, 1);
+      require_lds_regions(instruction);
+  }
+
+  void require_lds_regions(const mir::Instruction& access) {
+    for (unsigned region = 0; region < LdsRegions::count; ++region)
+      if (counters_of_[first_lds_region + region] != 0 && lds_regions_.may_touch(access, region))
+        require_registers(first_lds_region + region, 1);
   }
 
   // Inside the loop, the wait for such a result would also stall every later round on the loop's own accesses.
@@ -264,7 +271,7 @@ private:
     if (is_vector_memory(row.format))
       issue_vector_memory(instruction);
     else if (row.format == Format::ds)
-      start(instruction, Counter::lds, modifiers_of(instruction).gds == 0);
+      start(instruction, Counter::lds, modifiers_of(instruction).gds == 0 && !row.has(flag::wave_sync));
     else if (row.format == Format::smem)
       start(instruction, Counter::scalar, false);
     else
@@ -274,8 +281,11 @@ private:
   void issue_scalar(const mir::Instruction& instruction) {
     switch (machine_opcode(instruction)) {
     case Opcode::s_swappc_b64: return resume_after_unknown_code();
+    case Opcode::s_barrier_leave:
     case Opcode::s_barrier_signal_isfirst: expect(reg::scc.code, counter_for(Counter::scalar), false); [[fallthrough]];
+    case Opcode::s_get_barrier_state:
     case Opcode::s_sendmsg:
+    case Opcode::s_sendmsghalt:
     case Opcode::s_sendmsg_rtn_b32:
     case Opcode::s_sendmsg_rtn_b64: return start(instruction, Counter::scalar, false);
     default:
@@ -294,7 +304,7 @@ private:
     if (is_flat)
       start(instruction, Counter::lds, false);
     if (loads_to_lds(instruction))
-      expect(lds_contents, Counter::load, true);
+      expect(first_lds_region + lds_regions_.written_by(instruction), Counter::load, true);
     if (is_sample(instruction))
       state_.in_flight |= samples;
     if (!returns && (is_flat || row.format == Format::scratch))
@@ -349,6 +359,7 @@ private:
   const Subtarget& subtarget_;
   const Chip& chip_;
   const WaitRules& rules_;
+  LdsRegions lds_regions_;
   PerCounter<uint8_t> largest_{};
   std::optional<unsigned> vgpr_count_;
   mir::BlockId loop_header_; // the block last asked about
@@ -356,8 +367,8 @@ private:
 
   mir::BlockId block_;
   State state_;
-  std::array<uint8_t, lds_contents + 1> counters_of_{}; // an index of state_.results: each register's counters
-  Wait needed_;                                         // before the next instruction
+  std::array<uint8_t, destination_count> counters_of_{}; // an index of state_.results: each register's counters
+  Wait needed_;                                          // before the next instruction
 };
 
 } // namespace
