@@ -34,6 +34,14 @@ constexpr AtomicRow atomic_rows[] = {
     ROWS(fadd, add, f), ROWS(fmax, max, f), ROWS(fmin, min, f),
 };
 #undef ROWS
+
+// Additions to two f16, and to two bfloats.
+constexpr AtomicRow pair_rows[] = {
+    {AtomicOperation::fadd, 4, Opcode::global_atomic_pk_add_f16, Opcode::flat_atomic_pk_add_f16,
+     Opcode::ds_pk_add_f16, Opcode::ds_pk_add_rtn_f16},
+    {AtomicOperation::fadd, 4, Opcode::global_atomic_pk_add_bf16, Opcode::flat_atomic_pk_add_bf16,
+     Opcode::ds_pk_add_bf16, Opcode::ds_pk_add_rtn_bf16},
+};
 // clang-format on
 
 Opcode compare_exchange_opcode(const Chip& chip, const MemoryOperand& memory) {
@@ -49,13 +57,13 @@ Opcode compare_exchange_opcode(const Chip& chip, const MemoryOperand& memory) {
 
 // Memory across a bus, or fine-grained, may have no floating-point atomics; and the f32 addition of some chips flushes
 // denormals whatever the mode.
-bool is_float_atomic_safe(const mir::Function& function, const MemoryOperand& memory, AtomicOperation operation) {
+bool is_float_atomic_safe(const mir::Function& function, const MemoryOperand& memory, bool adds_singles) {
   const Chip& chip = subtarget_of(function).chip;
   bool is_near = memory.scope < mir::Scope::system || memory.has(MemoryOperand::not_remote);
   if (!memory.has(MemoryOperand::not_fine_grained) && !(chip.has_coherent_float_atomics && is_near))
     return false;
-  return operation != AtomicOperation::fadd || memory.size == 8 || chip.has_denormal_float_atomics ||
-         memory.has(MemoryOperand::any_denormal_mode) || !plan_of(function).keeps_f32_denormals;
+  return !adds_singles || chip.has_denormal_float_atomics || memory.has(MemoryOperand::any_denormal_mode) ||
+         !plan_of(function).keeps_f32_denormals;
 }
 
 } // namespace
@@ -73,10 +81,16 @@ std::optional<Opcode> atomic_opcode(const mir::Function& function, const mir::In
   });
   if (row == std::end(atomic_rows))
     return std::nullopt;
+  mir::Type type = atomic.result().type;
+  if (operation == AtomicOperation::fadd && is_packed(type))
+    row = &pair_rows[type == mir::Type::v2f16 ? 0 : 1];
   Opcode opcode = returns ? row->local_returning : row->local;
   if (memory.address_space != space::local) {
     bool is_float = operation >= AtomicOperation::fadd && operation <= AtomicOperation::fmin;
-    if (is_float && !is_float_atomic_safe(function, memory, operation))
+    bool adds = operation == AtomicOperation::fadd;
+    if (is_float && !is_float_atomic_safe(function, memory, adds && memory.size == 4 && !is_packed(type)))
+      return std::nullopt;
+    if (adds && returns && !chip.has_returning_float_atomics)
       return std::nullopt;
     opcode = memory.address_space == space::flat ? row->flat : row->global;
   }

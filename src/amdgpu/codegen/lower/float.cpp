@@ -180,6 +180,9 @@ private:
   }
 
   Value propagating_nan(Op opcode, Value a, Value b) {
+    const Chip& chip = subtarget_of(builder_.function).chip;
+    if (has_opcode(chip, type_ == Type::f32 ? Opcode::v_minimum3_f32 : Opcode::v_minimum_f64))
+      return {};
     Value result = builder_.binary(opcode, a, b);
     if (has(mir::no_nans))
       return result;

@@ -1,7 +1,9 @@
 // The expansions that add blocks, which the simplifier's walk can't do.
 #include "amdgpu/codegen/atomics.h"
 #include "amdgpu/codegen/passes.h"
+#include "analysis/users.h"
 #include "mir/atomics.h"
+#include "mir/bfloat.h"
 #include "mir/edges.h"
 #include "transform/passes.h"
 
@@ -16,8 +18,19 @@ using Value = mir::Operand;
 
 namespace {
 
+Value add_bfloat_pairs(Builder& builder, Value a, Value b) {
+  auto sum_at = [&](unsigned shift) {
+    Value first = widen_bfloat(builder, builder.lshr(a.as(Type::i32), shift));
+    return round_to_bfloat(builder, builder.fadd(first, widen_bfloat(builder, builder.lshr(b.as(Type::i32), shift))));
+  };
+  Value low = sum_at(0);
+  return builder.pack(low, sum_at(16));
+}
+
 // What an atomic leaves in memory, given what it found there.
 Value updated(Builder& builder, const mir::Instruction& atomic, Value old, unsigned bits) {
+  if (atomic.is(Op::atomic) && atomic.result().type == Type::v2i16)
+    return add_bfloat_pairs(builder, old, atomic.source(1));
   if (atomic.is(Op::atomic))
     return updated_value(builder, static_cast<mir::AtomicOperation>(atomic.immediate), old, atomic.source(1), bits);
   Value found = builder.extend_in_place(old, bits, false);
@@ -125,18 +138,27 @@ Value expand_remainder(Builder& builder, const mir::Instruction& remainder) {
                          remainder.result().type);
 }
 
-bool needs_expansion(const mir::Function& function, const mir::Instruction& instruction) {
-  if (instruction.is(Op::atomic) || instruction.is(Op::compare_exchange))
-    return needs_private_check(function[instruction.memory]) || !atomic_opcode(function, instruction, true);
-  return instruction.is(Op::frem);
+bool needs_expansion(const mir::Function& function, const mir::Instruction& instruction,
+                     Table<mir::ValueId, uint32_t>& uses) {
+  if (!instruction.is(Op::atomic) && !instruction.is(Op::compare_exchange))
+    return instruction.is(Op::frem);
+  if (needs_private_check(function[instruction.memory]) || !atomic_opcode(function, instruction, false))
+    return true;
+  if (atomic_opcode(function, instruction, true))
+    return false;
+  // The chip has only the form that returns nothing.
+  if (uses.empty())
+    uses = analysis::count_uses(function);
+  return !uses.contains(instruction.result().value()) || uses[instruction.result().value()] != 0;
 }
 
 } // namespace
 
 void expand_loops(mir::Function& function) {
+  Table<mir::ValueId, uint32_t> uses; // counted when first needed
   expand_with_blocks(
       function,
-      [&](const mir::Instruction& instruction, mir::BlockId) { return needs_expansion(function, instruction); },
+      [&](const mir::Instruction& instruction, mir::BlockId) { return needs_expansion(function, instruction, uses); },
       [](Builder& builder, const mir::Instruction& instruction, mir::BlockId) {
         return mir::OperandList{instruction.is(Op::frem) ? expand_remainder(builder, instruction)
                                                          : expand_atomic(builder, instruction)};

@@ -1,6 +1,8 @@
 // Floating-point and packed operations, and the intrinsics that are one vector instruction.
 #include "amdgpu/codegen/select/selector.h"
 
+#include "amdgpu/codegen/scalar_floats.h"
+
 namespace lanec::amdgpu {
 
 using mir::i32;
@@ -32,6 +34,8 @@ constexpr TypedRow typed_rows[] = {
     {Op::fmuladd,                   ALL(fma)},
     {Op::fmin,                      ALL(min)},
     {Op::fmax,                      ALL(max)},
+    {Op::fminimum,                  ALL(minimum)},
+    {Op::fmaximum,                  ALL(maximum)},
     {Op::floor,                     ALL(floor)},
     {Op::ceil,                      ALL(ceil)},
     {Op::truncate,                  ALL(trunc)},
@@ -80,6 +84,8 @@ constexpr TypedRow packed_rows[] = {
     {Op::fmuladd,       v_pk_fma_f16, v_pk_fma_f32},
     {Op::fmin,          v_pk_min_f16},
     {Op::fmax,          v_pk_max_f16},
+    {Op::fminimum,      v_pk_minimum_f16},
+    {Op::fmaximum,      v_pk_maximum_f16},
     {Op::add,           v_pk_add_u16},
     {Op::sub,           v_pk_sub_u16},
     {Op::mul,           v_pk_mul_lo_u16},
@@ -126,6 +132,16 @@ Source Selector::float_source(const Value& operand) const {
 }
 
 Words Selector::select_float(Generic instruction) {
+  if (std::optional<Opcode> opcode =
+          is_scalar(instruction.result()) ? scalar_float_opcode(chip_, instruction) : std::nullopt) {
+    llvm::SmallVector<Words, 3> sources;
+    for (const Value& source : instruction.sources())
+      sources.push_back(words(source));
+    Emitted emitted = emitter_.scalar(*opcode, sources);
+    if (info(*opcode).has(flag::tied))
+      emitted.instruction->sources().back().flags |= Value::tied;
+    return emitted;
+  }
   const Value& a = instruction.source(0);
   switch (instruction.opcode) {
   case Op::fneg:
@@ -141,6 +157,13 @@ Words Selector::select_float(Generic instruction) {
   case Op::fsub:
     if (a.type == Type::f64)
       return emitter_.vector(add_row.at(a.type), {float_source(a), float_source(instruction.source(1)).negated()});
+    break;
+  case Op::fminimum:
+  case Op::fmaximum:
+    if (!has_opcode(chip_, v_minimum_f32)) {
+      Source b = float_source(instruction.source(1));
+      return emitter_.vector(instruction.is(Op::fminimum) ? v_minimum3_f32 : v_maximum3_f32, {float_source(a), b, b});
+    }
     break;
   case Op::fmin:
   case Op::fmax:
@@ -195,6 +218,26 @@ Words Selector::select_multiply_add(Generic instruction) {
   Source a = float_source(instruction.source(0));
   Source b = float_source(instruction.source(1));
   Source c = float_source(instruction.source(2));
+  // v_fma_mix widens a source from either half of a register by itself.
+  auto mixed = [&](const Value& operand, Source source) {
+    const mir::Instruction* widening = match(operand, Op::fconvert);
+    source.high_reads_high = widening && widening->source(0).type == Type::f16;
+    if (!source.high_reads_high)
+      return source;
+    const mir::Instruction* upper = match(widening->source(0), Op::lshr);
+    if (!upper || !upper->source(1).is_constant(16) || upper->result().width() != 32)
+      return float_source(widening->source(0));
+    source = word(upper->source(0));
+    source.low_reads_high = true;
+    return source;
+  };
+  if (type == Type::f32 && has_opcode(chip_, v_fma_mix_f32)) {
+    const Source sources[] = {mixed(instruction.source(0), a), mixed(instruction.source(1), b),
+                              mixed(instruction.source(2), c)};
+    if (llvm::any_of(sources, std::mem_fn(&Source::high_reads_high)) &&
+        llvm::none_of(sources, [](const Source& source) { return source.is_constant() && source.bits() != 0; }))
+      return emitter_.vector(v_fma_mix_f32, sources);
+  }
   auto is_literal = [](const Source& source) {
     return source.is_constant() && !inline_constant(source.bits(), OperandType::f32);
   };
@@ -300,6 +343,8 @@ Source Selector::packed_source(const Value& operand) {
 }
 
 Words Selector::select_packed(Generic instruction) {
+  if (instruction.is(Op::fconvert))
+    return emitter_.vector(v_cvt_pk_bf16_f32, {float_source(instruction.source(0)), i32(0)});
   llvm::SmallVector<Source, 3> sources;
   for (const Value& source : instruction.sources())
     sources.push_back(packed_source(source));

@@ -62,8 +62,23 @@ constexpr FusedRow fused_rows[] = {
     {Op::smax, Op::smin, v_minmax_i32},
     {Op::umin, Op::umax, v_maxmin_u32},
     {Op::umax, Op::umin, v_minmax_u32},
+    {Op::xor_, Op::xor_, v_bitop3_b32},
+    {Op::xor_, Op::and_, v_bitop3_b32},
+    {Op::xor_, Op::or_,  v_bitop3_b32},
+    {Op::and_, Op::xor_, v_bitop3_b32},
+    {Op::and_, Op::and_, v_bitop3_b32},
+    {Op::and_, Op::or_,  v_bitop3_b32},
+    {Op::or_,  Op::xor_, v_bitop3_b32},
 };
 // clang-format on
+
+// The row's result for each setting of the bits of a, b and c.
+int32_t truth_table(const FusedRow& row) {
+  auto apply = [](Op opcode, int32_t x, int32_t y) {
+    return opcode == Op::and_ ? x & y : opcode == Op::or_ ? x | y : x ^ y;
+  };
+  return apply(row.outer, apply(row.inner, 0xf0, 0xcc), 0xaa);
+}
 
 bool is_shift(Op opcode) {
   return opcode == Op::shl || opcode == Op::lshr || opcode == Op::ashr;
@@ -139,6 +154,14 @@ Words Selector::select_pack(Generic instruction) {
   Value halves[] = {instruction.source(0), instruction.source(1)};
   if (is_scalar(instruction.result()))
     return emitter_.scalar(s_pack_ll_b32_b16, {word(halves[0]), word(halves[1])});
+  const mir::Instruction* low = function_.match(halves[0], Op::fconvert);
+  const mir::Instruction* high = function_.match(halves[1], Op::fconvert);
+  if (low && high && low->result().type == high->result().type && has_opcode(chip_, v_cvt_pk_f16_f32)) {
+    mir::Type type = low->result().type;
+    if (type == mir::Type::f16 || type == mir::Type::v2i16)
+      return emitter_.vector(type == mir::Type::f16 ? v_cvt_pk_f16_f32 : v_cvt_pk_bf16_f32,
+                             {float_source(low->source(0)), float_source(high->source(0))});
+  }
   if (known_.fits_unsigned(halves[0], 16))
     return emitter_.vector(v_lshl_or_b32, {word(halves[1]), i32(16), word(halves[0])});
   // Each byte of the selector names a byte of the second source (0 to 3) or of the first (4 to 7).
@@ -281,8 +304,11 @@ Words Selector::select_three_sources(Generic instruction) {
       Value a = word(inner->source(0));
       Value b = word(inner->source(1));
       Value c = word(instruction.source(1 - side));
-      if (emitter_.fits_constant_bus({a, b, c}))
-        return emitter_.vector(row.opcode, {a, b, c});
+      if (!emitter_.fits_constant_bus({a, b, c}))
+        continue;
+      Emitted emitted = emitter_.vector(row.opcode, {a, b, c});
+      emitted.instruction->immediate = row.opcode == v_bitop3_b32 ? truth_table(row) : 0;
+      return emitted;
     }
   }
   return {};

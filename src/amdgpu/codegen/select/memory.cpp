@@ -48,11 +48,15 @@ bool is_faster_as_pair(const MemoryOperand& memory) {
 }
 
 // How many of the bytes that are left the next access takes.
-unsigned next_size(const Chip& chip, const MemoryOperand& rest) {
+unsigned next_size(const Subtarget& subtarget, const MemoryOperand& rest) {
+  const Chip& chip = subtarget.chip;
   unsigned size = std::min(rest.size, 16U);
   uint64_t alignment = rest.alignment.value();
   if (rest.address_space == space::scratch && !chip.has_architected_flat_scratch)
     return std::min(size, 4U);
+  bool may_reach_lds = rest.address_space == space::local || rest.address_space == space::flat;
+  if (chip.has_lds_misalignment_bug && !subtarget.compute_unit_mode && may_reach_lds && !is_faster_as_pair(rest))
+    return std::min<uint64_t>(size, std::max<uint64_t>(alignment, 4));
   return is_faster_as_pair(rest) ? std::min<unsigned>(std::bit_floor(size), 2 * alignment) : size;
 }
 
@@ -175,7 +179,7 @@ void Selector::transfer(Place place, const MemoryOperand& memory, OperandList& l
       --end;
     auto position = static_cast<int64_t>(4 * first);
     MemoryOperand part = memory.part(position, std::min<uint32_t>(memory.size, 4 * (end - first)));
-    part.size = next_size(chip_, part);
+    part.size = next_size(emitter_.subtarget, part);
     std::span<Value> words(list.data() + first, llvm::divideCeil(part.size, 4));
     place.offset = start + position;
     if (is_faster_as_pair(part)) {
