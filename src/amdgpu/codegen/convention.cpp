@@ -37,4 +37,22 @@ ArgumentLayout lay_out_arguments(const Chip& chip, const mir::Signature& signatu
   return layout;
 }
 
+llvm::SmallVector<Instruction, 8> argument_loads(const FunctionPlan& kernel) {
+  constexpr Opcode loads[] = {Opcode::s_load_b32, Opcode::s_load_b64, Opcode::s_load_b128, Opcode::s_load_b256};
+  llvm::SmallVector<Instruction, 8> code;
+  for (unsigned word = 0; word < kernel.preloaded_words;) {
+    unsigned target = kernel.first_preloaded_sgpr() + word;
+    unsigned size = std::bit_floor(kernel.preloaded_words - word);
+    while (target % std::min(size, 4U) != 0)
+      size /= 2;
+    code.push_back({.opcode = loads[std::countr_zero(size)],
+                    .definitions = {reg::sgpr(target)},
+                    .sources = {reg::sgpr(*kernel.input(Input::kernel_arguments))},
+                    .immediate = static_cast<int32_t>(4 * word)});
+    word += size;
+  }
+  code.push_back({.opcode = Opcode::s_waitcnt, .immediate = 0});
+  return code;
+}
+
 } // namespace lanec::amdgpu

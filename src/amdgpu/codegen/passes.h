@@ -5,8 +5,17 @@
 
 namespace lanec::amdgpu {
 
+// Reads the arguments that arrive in SGPRs as uniform values: a function's `inreg` ones, and a kernel's preloaded ones.
+void take_scalar_arguments(mir::Function& function);
+
+// Keeps the top of the stack for each lane, in a function that has variable-size objects.
+void expand_stack(mir::Function& function);
+
 // Writes out the atomics that the chip lacks, and floating-point remainders. Both need loops.
 void expand_loops(mir::Function& function);
+
+// Leaves: only those reads and writes of an element that the hardware can index.
+void expand_indexing(mir::Function& function);
 
 // Loops over the different descriptors or call targets that lanes may have. Leaves: those operands uniform.
 void add_waterfalls(mir::Function& function);
@@ -25,6 +34,9 @@ void merge_accesses(mir::Function& function);
 
 // Leaves: the selected phase, with linear edges that are still the logical ones.
 void select_instructions(mir::Function& function);
+
+// Moves to AGPRs the values that must, or had better, be there.
+void place_accumulators(mir::Function& function);
 
 // Leaves: the wave's own control flow, and the masks of waiting lanes.
 void linearize(mir::Function& function);

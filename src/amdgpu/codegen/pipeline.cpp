@@ -9,7 +9,10 @@ namespace lanec::amdgpu {
 llvm::ArrayRef<mir::Pass> pipeline() {
   // clang-format off
   static constexpr mir::Pass passes[] = {
+      {"take-scalar-arguments", take_scalar_arguments},
+      {"expand-stack",          expand_stack},
       {"expand-loops",          expand_loops},
+      {"expand-indexing",       expand_indexing},
       {"add-waterfalls",        add_waterfalls},
       {"combine-atomics",       combine_atomics, 1},
       {"lower",                 lower},
@@ -23,6 +26,7 @@ llvm::ArrayRef<mir::Pass> pipeline() {
       {"assign-banks",          assign_banks},
       {"merge-accesses",        merge_accesses, 1},
       {"select",                select_instructions},
+      {"place-accumulators",    place_accumulators},
       {"linearize",             linearize},
       {"allocate",              allocate_registers},
       {"expand-pseudos",        expand_pseudos},

@@ -10,6 +10,7 @@ constexpr mir::BankDescription bank_descriptions[] = {
     {"", 0, 0, false},
     {"scalar", 0, reg::vcc_hi.code + 1, false},
     {"vector", Operand::first_vgpr, 256, true},
+    {"accumulator", Operand::first_agpr, 256, true},
 };
 
 // clang-format off
@@ -30,8 +31,9 @@ constexpr auto fields_of_modifiers = [] {
   return fields;
 }();
 
-constexpr const char* names_of_properties[] = {"frame_size",    "makes_calls", "spilled_scalars",     "spilled_vectors",
-                                               "spare_scalars", "spill_lanes", "first_lane_register", "outgoing_size"};
+constexpr const char* names_of_properties[] = {
+    "frame_size",  "makes_calls",         "spilled_scalars", "spilled_vectors",   "spare_scalars",
+    "spill_lanes", "first_lane_register", "outgoing_size",   "has_dynamic_frame", "copy_registers"};
 constexpr const char* names_of_relocations[] = {"", "rel32_low", "rel32_high", "got32_low", "got32_high"};
 
 constexpr mir::AccessPromise promises_of_accesses[] = {
@@ -66,6 +68,8 @@ Subtarget::Subtarget(const Chip& chip, unsigned wave_size) : chip(chip), wave_si
   kernel_argument_space = space::constant;
   stack_space = space::scratch;
   most_result_registers = 32;
+  most_indexed_registers = 32;
+  has_dynamic_stack = true;
 }
 
 unsigned Subtarget::vgprs_at_same_occupancy(unsigned count) const {

@@ -12,7 +12,7 @@ inline constexpr uint8_t buffer_pointer = 7, buffer_resource = 8;
 } // namespace space
 
 namespace bank {
-inline constexpr uint8_t scalar = 1, vector = 2;
+inline constexpr uint8_t scalar = 1, vector = 2, accumulator = 3;
 } // namespace bank
 
 // Operand::relocation.
@@ -28,6 +28,8 @@ enum Property : uint8_t {
   spill_lanes,         // how many lanes of VGPRs hold spilled SGPRs
   first_lane_register, // counted from v0; see lane_register
   outgoing_size,       // bytes of the largest set of stack arguments, which lie just past the frame
+  has_dynamic_frame,   // 1 if it has variable-size stack objects
+  copy_registers,      // how many VGPRs are set aside for copies that reach an AGPR in two steps
 };
 
 class Subtarget final : public mir::Target {
@@ -39,7 +41,9 @@ public:
   unsigned code_object_version = 6;
   bool may_replay_faults = false; // xnack is on, or "any" on a chip that has it
   bool compute_unit_mode = false; // a workgroup stays on one compute unit; always so without workgroup processors
+  bool splits_workgroups = false; // tgsplit: a workgroup's waves may run on any compute units
   unsigned register_cap = 0;      // for tests: if not zero, each bank has at most this many registers
+  unsigned branch_bits = 16;      // for tests: the width of a short branch's distance
   ModulePlan plan;
 
   unsigned mask_registers() const { return wave_size / 32; }

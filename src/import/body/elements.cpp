@@ -1,6 +1,8 @@
 // The instructions that move the elements of vectors and aggregates about.
 #include "import/body/translator.h"
 
+#include "mir/elements.h"
+
 #include <llvm/IR/Constants.h>
 
 namespace lanec::import {
@@ -32,17 +34,39 @@ size_t first_part(llvm::Type* type, llvm::ArrayRef<unsigned> indices, const llvm
   return first;
 }
 
-// A tree of selects, with one condition for each bit of the index, from `first_bit` up.
-Operand choose(Builder& builder, OperandList candidates, Operand index, unsigned first_bit) {
-  for (unsigned bit = first_bit; candidates.size() > 1; ++bit) {
-    Operand is_set = builder.compare(Predicate::ne, builder.bit_and(index, uint64_t{1} << bit), 0);
-    size_t kept = 0;
-    for (size_t pair = 0; pair < candidates.size(); pair += 2)
-      candidates[kept++] = pair + 1 < candidates.size() ? builder.select(is_set, candidates[pair + 1], candidates[pair])
-                                                        : candidates[pair];
-    candidates.truncate(kept);
+// Whether a vector is long enough that indexing its registers beats selects, and short enough for the target.
+bool is_indexable(const Shape& form, const Target& target) {
+  constexpr unsigned most_words_selected = 8;
+  unsigned words = form.bits() / 32;
+  return (form.element_bits == 32 || form.element_bits == 64) && words > most_words_selected &&
+         words <= target.most_indexed_registers;
+}
+
+Operand word_index(Builder& builder, Operand index, const Shape& form, unsigned word) {
+  return form.element_bits == 32 ? index : builder.bit_or(builder.shl(index, 1), word);
+}
+
+OperandList read_indexed(Builder& builder, Parts vector, const Shape& form, Operand index) {
+  OperandList sources{Operand()};
+  sources.append(to_words(builder, vector, form));
+  OperandList words;
+  for (unsigned word = 0; word < form.element_bits / 32; ++word) {
+    sources[0] = word_index(builder, index, form, word);
+    words.push_back(builder.emit(Op::read_element, builder.function.new_value(Type::i32), sources).result());
   }
-  return candidates[0];
+  return from_words(builder, words, {form.part_type, form.element_bits});
+}
+
+OperandList write_indexed(Builder& builder, Parts vector, const Shape& form, Operand index, Parts element) {
+  OperandList row = to_words(builder, vector, form);
+  for (auto [word, value] : llvm::enumerate(to_words(builder, element, {form.part_type, form.element_bits}))) {
+    OperandList sources{word_index(builder, index, form, word), value};
+    sources.append(row);
+    for (Operand& result : row)
+      result = builder.function.new_value(Type::i32);
+    builder.emit(Op::write_element, row, sources);
+  }
+  return from_words(builder, row, form);
 }
 
 } // namespace
@@ -55,10 +79,12 @@ OperandList Translator::extract_element(const llvm::User& user) {
     return index < form.length ? OperandList(form.element(vector, index)) : filled(user.getType(), false);
   }
   Operand index = integers_.low_word(get_integer(user.getOperand(1)));
+  if (is_indexable(form, *function_.target))
+    return read_indexed(builder_, vector, form, index);
   if (form.element_bits == 8 || form.element_bits == 16) {
     // Choose the word and shift it. The shift ignores the bits of the index that chose the word.
     unsigned element_shift = llvm::Log2_32(form.element_bits);
-    Operand word = choose(builder_, to_words(builder_, vector, form), index, 5 - element_shift);
+    Operand word = choose_element(builder_, to_words(builder_, vector, form), index, 5 - element_shift);
     return {builder_.binary(Op::lshr, word, builder_.shl(index, element_shift)).as(form.part_type)};
   }
   OperandList parts;
@@ -67,7 +93,7 @@ OperandList Translator::extract_element(const llvm::User& user) {
     for (unsigned element = 0; element < form.length; ++element)
       candidates.push_back(form.element(vector, element)[limb]);
     if (form.length > 4) {
-      parts.push_back(choose(builder_, candidates, index, 0));
+      parts.push_back(choose_element(builder_, candidates, index));
       continue;
     }
     Operand chosen = candidates[0];
@@ -88,11 +114,9 @@ OperandList Translator::insert_element(const llvm::User& user) {
     return parts;
   }
   Operand index = integers_.low_word(get_integer(user.getOperand(2)));
-  for (size_t part = 0; part < parts.size(); ++part) {
-    Operand is_here = builder_.compare(Predicate::eq, index, part / form.limbs());
-    parts[part] = builder_.select(is_here, element[part % form.limbs()], parts[part]);
-  }
-  return parts;
+  if (is_indexable(form, *function_.target))
+    return write_indexed(builder_, parts, form, index, element);
+  return replace_element(builder_, parts, index, element);
 }
 
 OperandList Translator::shuffle(const llvm::User& user) {

@@ -1,8 +1,8 @@
 // Turns what is left of the generic and pseudo-instructions into machine instructions. Jumps and fences stay.
 #include "amdgpu/codegen/convention.h"
+#include "amdgpu/codegen/frame/copies.h"
 #include "amdgpu/codegen/frame/frame.h"
 #include "amdgpu/codegen/passes.h"
-#include "regalloc/parallel_copy.h"
 
 namespace lanec::amdgpu {
 
@@ -16,7 +16,7 @@ class Expander {
 public:
   explicit Expander(mir::Function& function)
       : function_(function), chip_(subtarget_of(function).chip), masks_(lane_masks(function)), builder_(function),
-        frame_(builder_) {}
+        frame_(builder_), copier_(builder_) {}
 
   void run() {
     for (mir::BlockId block : function_.block_ids())
@@ -34,13 +34,17 @@ private:
     builder_.line = instruction.line;
     switch (instruction.opcode) {
     case Op::arguments: return frame_.emit_prologue();
-    case Op::copy: return expand_copy(instruction);
+    case Op::copy: return copier_.copy_in_parallel(instruction);
     case Op::spill: return frame_.store(instruction.source(0).slot(), instruction.source(1).reg);
     case Op::reload: return frame_.load(instruction.source(0).slot(), instruction.result().reg);
     default: break;
     }
     if (instruction.is(op(Pseudo::load_address)))
       return expand_address(instruction);
+    if (instruction.is(op(Pseudo::frame_length)))
+      return copier_.move(instruction.result(), mir::i32(frame_.size()));
+    if (instruction.is(op(Pseudo::read_indexed)) || instruction.is(op(Pseudo::write_indexed)))
+      return expand_indexing(instruction);
     if (instruction.is(op(Pseudo::divergent_branch))) {
       if (instruction.immediate != no_lanes)
         emit(instruction.immediate == lanes_where_true ? masks_.bit_and : masks_.and_not, masks_.exec(),
@@ -54,48 +58,24 @@ private:
     builder_.append(id);
   }
 
-  void expand_copy(const mir::Instruction& copy) {
-    steps_.clear();
-    regalloc::order_copy(copy, steps_);
-    for (const auto& [target, source, is_swap] : steps_) {
-      Value result = Value::physical(target);
-      if (!is_swap) {
-        move(result, source);
-      } else if (Operand{target}.is_vgpr()) {
-        emit(v_swap_b32, {result, source.with(Value::implicit)}, {source, result.with(Value::implicit)});
-      } else {
-        move(Value::physical(spare_offset), result);
-        move(result, source);
-        move(source, Value::physical(spare_offset));
-      }
-    }
-  }
-
-  void move(const Value& result, const Value& source) {
-    bool is_vector = Operand{result.reg}.is_vgpr();
-    if (!widen_last_move(result, source, is_vector ? v_mov_b32 : s_mov_b32, is_vector ? v_mov_b64 : s_mov_b64))
-      emit(is_vector ? v_mov_b32 : s_mov_b32, result, source);
-  }
-
-  // Two moves into an aligned pair become one, if they read an aligned pair or make an inline constant.
-  bool widen_last_move(const Value& result, const Value& source, Opcode narrow, Opcode wide) {
-    const std::vector<mir::InstructionId>& instructions = function_[builder_.block].instructions;
-    if (result.reg % 2 == 0 || instructions.empty() || !has_opcode(chip_, wide))
-      return false;
-    mir::Instruction& last = function_[instructions.back()];
-    if (!last.is(op(narrow)) || last.flags != 0 || last.result().reg + 1 != result.reg)
-      return false;
-    Value& first = last.source(0);
-    if (first.is_constant() && source.is_constant() &&
-        inline_constant(first.bits | source.bits << 32, OperandType::b64))
-      first = mir::i64(first.bits | source.bits << 32);
-    else if (first.is_physical() && source.is_physical() && first.reg % 2 == 0 && first.reg + 1 == source.reg)
-      first = Value::physical(first.reg, 2);
+  // M0 holds the index. Chips without v_movrel add it to the operands of ordinary instructions, while in index mode.
+  void expand_indexing(const mir::Instruction& instruction) {
+    constexpr int32_t indexes_source = 1;
+    constexpr int32_t indexes_result = 8;
+    bool writes = instruction.is(op(Pseudo::write_indexed));
+    Value tuple = instruction.source(0).with(Value::implicit);
+    Value first = Value::physical(tuple.reg);
+    Opcode opcode = chip_.has_index_mode ? v_mov_b32 : writes ? v_movreld_b32 : v_movrels_b32;
+    if (chip_.has_index_mode)
+      emit(s_set_gpr_idx_on, {}, instruction.source(1)).immediate = writes ? indexes_result : indexes_source;
     else
-      return false;
-    last.result().units = 2;
-    function_.set_opcode(last, op(wide));
-    return true;
+      emit(s_mov_b32, Value::physical(reg::m0.code), instruction.source(1));
+    if (writes)
+      emit(opcode, {first, tuple}, {instruction.source(2), tuple});
+    else
+      emit(opcode, instruction.result(), {first, tuple});
+    if (chip_.has_index_mode)
+      emit(s_set_gpr_idx_off, {}, {});
   }
 
   void expand_address(const mir::Instruction& instruction) {
@@ -115,7 +95,7 @@ private:
   const LaneMasks& masks_;
   mir::Builder builder_;
   Frame frame_;
-  llvm::SmallVector<regalloc::CopyStep, 16> steps_;
+  Copier copier_;
 };
 
 } // namespace

@@ -14,13 +14,14 @@ using enum Opcode;
 Frame::Frame(mir::Builder& builder)
     : builder_(builder), function_(builder.function), chip_(subtarget_of(function_).chip), plan_(plan_of(function_)),
       pointer_scale_(chip_.has_architected_flat_scratch ? 1 : subtarget_of(function_).wave_size),
+      is_dynamic_(function_.properties[has_dynamic_frame] != 0),
       size_(static_cast<int32_t>(function_.properties[frame_size])), first_lane_slot_(function_.slots.size()) {
   for (unsigned index = 0; !plan_.is_kernel && index < lane_register_count(function_); ++index)
     function_.slots.add({4, 0, llvm::Align(4), StackSlot::Kind::spill, bank::vector});
   for (StackSlot& slot : function_.slots)
-    if (slot.kind == StackSlot::Kind::spill && slot.bank == bank::vector)
-      slot.offset = std::exchange(size_, size_ + 4);
-  if (function_.properties[makes_calls] != 0)
+    if (slot.kind == StackSlot::Kind::spill && slot.bank != bank::scalar)
+      slot.offset = std::exchange(size_, size_ + static_cast<int32_t>(slot.size));
+  if (function_.properties[makes_calls] != 0 || is_dynamic_)
     size_ = static_cast<int32_t>(llvm::alignTo(size_, stack_alignment));
   // Outgoing arguments are the start of the callee's frame, but a callee that we can't see isn't counted by anyone
   // else.
@@ -73,9 +74,21 @@ void Frame::emit_epilogue() {
   transfer_lane_registers(false);
 }
 
+// The top is kept in a register that calls preserve, so for the length of the call it can hold the stack pointer.
+void Frame::exchange_pointer_and_top() {
+  Value pointer = Value::physical(stack_pointer);
+  Value top = Value::physical(stack_top);
+  Value spare = Value::physical(spare_offset(function_));
+  emit(s_mov_b32, spare, pointer);
+  emit(s_mov_b32, pointer, top);
+  emit(s_mov_b32, top, spare);
+}
+
 void Frame::emit_call(mir::InstructionId call) {
   auto move_pointer = [&](int64_t distance) {
-    if (!plan_.is_kernel && distance != 0)
+    if (is_dynamic_)
+      exchange_pointer_and_top();
+    else if (!plan_.is_kernel && distance != 0)
       emit(s_add_i32, Value::physical(stack_pointer), {Value::physical(stack_pointer), i32(distance * pointer_scale_)});
   };
   move_pointer(size_);
@@ -87,8 +100,19 @@ void Frame::access(mir::SlotId id, mir::Register reg, bool is_store) {
   const StackSlot& slot = function_.slots[id];
   if (slot.bank == bank::scalar)
     access_lane(slot.offset, reg, is_store);
+  else if (slot.bank == bank::accumulator && chip_.has_separate_agpr_file())
+    access_through_vgpr(id, reg, is_store);
   else
-    access_scratch(id, slot.offset + (slot.kind == StackSlot::Kind::outgoing_argument ? size_ : 0), reg, is_store);
+    access_scratch(id, reg, is_store);
+}
+
+void Frame::access_through_vgpr(mir::SlotId slot, mir::Register agpr, bool is_store) {
+  Value between = copy_register(function_, 0);
+  if (is_store)
+    emit(v_accvgpr_read_b32, between, Value::physical(agpr));
+  access_scratch(slot, between.reg, is_store);
+  if (!is_store)
+    emit(v_accvgpr_write_b32, Value::physical(agpr), between);
 }
 
 void Frame::access_lane(unsigned lane, mir::Register reg, bool is_store) {
@@ -109,7 +133,7 @@ bool Frame::widen_last_access(int32_t offset, mir::Register reg, bool is_store) 
   mir::Instruction& last = function_[last_access_];
   Value& data = last.has(mir::writes_memory) ? last.sources().back() : last.result();
   if (last.has(mir::writes_memory) != is_store || data.reg + data.units != reg || data.units == 4 ||
-      (chip_.needs_aligned_vgpr_tuples && data.reg % 2 != 0))
+      reg == Operand::first_agpr || (chip_.needs_aligned_vgpr_tuples && data.reg % 2 != 0))
     return false;
   ++data.units;
   function_.set_opcode(last, op(scratch_accesses.find(is_store, 4 * data.units)));
@@ -121,20 +145,25 @@ bool Frame::widen_last_access(int32_t offset, mir::Register reg, bool is_store) 
   return true;
 }
 
-void Frame::access_scratch(mir::SlotId slot, int32_t offset, mir::Register reg, bool is_store) {
-  if (widen_last_access(offset, reg, is_store))
+void Frame::access_scratch(mir::SlotId slot, mir::Register reg, bool is_store) {
+  bool is_outgoing = function_.slots[slot].kind == StackSlot::Kind::outgoing_argument;
+  bool is_at_top = is_outgoing && is_dynamic_;
+  int32_t offset = function_.slots[slot].offset + (is_outgoing && !is_dynamic_ ? size_ : 0);
+  if (!is_at_top && widen_last_access(offset, reg, is_store))
     return;
+  bool is_absolute = plan_.is_kernel && !is_at_top;
+  Value pointer = Value::physical(is_at_top ? stack_top : stack_pointer);
   bool is_flat = chip_.has_architected_flat_scratch;
   int32_t immediate = offset & (is_flat ? chip_.scratch_offsets : chip_.buffer_offsets).max;
   Value far = i32(uint64_t{pointer_scale_} * (offset - immediate));
-  Value base = plan_.is_kernel ? (is_flat ? Value() : i32(0)) : Value::physical(stack_pointer);
-  if (immediate != offset && plan_.is_kernel) {
-    emit(s_mov_b32, base = Value::physical(spare_offset), far);
+  Value base = is_absolute ? (is_flat ? Value() : i32(0)) : pointer;
+  if (immediate != offset && is_absolute) {
+    emit(s_mov_b32, base = Value::physical(spare_offset(function_)), far);
   } else if (immediate != offset) {
     // A spill may stand between a comparison and its use, so SCC has to survive the addition.
-    emit(s_cselect_b32, Value::physical(spare_condition), {i32(1), i32(0)});
-    emit(s_add_i32, base = Value::physical(spare_offset), {Value::physical(stack_pointer), far});
-    emit(s_cmp_lg_u32, {}, {Value::physical(spare_condition), i32(0)});
+    emit(s_cselect_b32, Value::physical(spare_condition(function_)), {i32(1), i32(0)});
+    emit(s_add_i32, base = Value::physical(spare_offset(function_)), {pointer, far});
+    emit(s_cmp_lg_u32, {}, {Value::physical(spare_condition(function_)), i32(0)});
   }
   mir::OperandList sources{Value(), base};
   if (!is_flat)
@@ -150,7 +179,7 @@ void Frame::access_scratch(mir::SlotId slot, int32_t offset, mir::Register reg, 
                        .alignment = llvm::Align(4)};
   builder_.emit(op((is_flat ? scratch_accesses : buffer_accesses).find(is_store, 4)), results, sources, memory)
       .immediate = immediate;
-  last_access_ = function_[builder_.block].instructions.back();
+  last_access_ = is_at_top ? mir::InstructionId() : function_[builder_.block].instructions.back();
   last_access_end_ = offset + 4;
 }
 

@@ -12,6 +12,7 @@ class Frame {
 public:
   explicit Frame(mir::Builder& builder);
 
+  int32_t size() const { return size_; }
   void emit_prologue();
   void emit_epilogue();
   // Emits a call with the stack pointer past the frame.
@@ -23,9 +24,11 @@ private:
   mir::Instruction& emit(Opcode opcode, llvm::ArrayRef<mir::Operand> results, llvm::ArrayRef<mir::Operand> sources);
   void set_up_scratch();
   void transfer_lane_registers(bool saves);
+  void exchange_pointer_and_top();
   void access(mir::SlotId slot, mir::Register reg, bool is_store);
   void access_lane(unsigned lane, mir::Register reg, bool is_store);
-  void access_scratch(mir::SlotId slot, int32_t offset, mir::Register reg, bool is_store);
+  void access_through_vgpr(mir::SlotId slot, mir::Register agpr, bool is_store);
+  void access_scratch(mir::SlotId slot, mir::Register reg, bool is_store);
   bool widen_last_access(int32_t offset, mir::Register reg, bool is_store);
 
   mir::Builder& builder_;
@@ -33,6 +36,7 @@ private:
   const Chip& chip_;
   const FunctionPlan& plan_;
   unsigned pointer_scale_; // the stack pointer counts the bytes of a lane, or with a swizzled buffer those of the wave
+  bool is_dynamic_;
   int32_t size_ = 0;
   mir::SlotId first_lane_slot_;
   mir::InstructionId last_access_;

@@ -1,4 +1,5 @@
-// The VGPRs whose lanes hold spilled SGPRs. The allocator never gets them, since their inactive lanes count too.
+// The VGPRs that the allocator never gets: those whose lanes hold spilled SGPRs, since their inactive lanes count too,
+// and after them those through which copies reach AGPRs.
 #pragma once
 
 #include "amdgpu/codegen/convention.h"
@@ -6,7 +7,8 @@
 namespace lanec::amdgpu {
 
 inline unsigned lane_register_count(const mir::Function& function) {
-  return llvm::divideCeil(function.properties[spill_lanes], subtarget_of(function).wave_size);
+  return llvm::divideCeil(function.properties[spill_lanes], subtarget_of(function).wave_size) +
+         function.properties[copy_registers];
 }
 
 // In a function that makes calls they are the first that calls preserve. In others they follow the last one in use.
@@ -14,6 +16,10 @@ inline unsigned lane_register(const mir::Function& function, unsigned index) {
   if (function.properties[makes_calls] == 0)
     return function.properties[first_lane_register] + index;
   return 40 + index / 8 * 16 + index % 8;
+}
+
+inline mir::Operand copy_register(const mir::Function& function, unsigned index) {
+  return mir::Operand::physical(reg::vgpr(lane_register(function, lane_register_count(function) - 1 - index)).code);
 }
 
 } // namespace lanec::amdgpu

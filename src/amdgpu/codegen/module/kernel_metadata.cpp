@@ -2,6 +2,7 @@
 #include "amdgpu/codegen/module/finisher.h"
 
 #include "amdgpu/codegen/module/occupancy.h"
+#include "amdgpu/codegen/module/resources.h"
 #include "amdgpu/codegen/subtarget.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -160,7 +161,7 @@ KernelMetadata kernel_metadata(const CompiledModule& compiled, const ProgramKern
   metadata.max_flat_workgroup_size = plan.largest_workgroup;
   unsigned vcc_sgprs = totals.uses_vcc ? 2 : 0;
   metadata.sgpr_count = kernel.next_free_sgpr + (chip.sgpr_file_size != 0 ? special_sgpr_count : vcc_sgprs);
-  metadata.vgpr_count = kernel.next_free_vgpr;
+  metadata.vgpr_count = vector_register_count(chip, plan, totals);
   if (chip.addressable_agprs != 0)
     metadata.agpr_count = totals.agprs;
   metadata.sgpr_spill_count = compiled.code[id].resources.spilled_sgprs;

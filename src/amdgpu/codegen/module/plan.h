@@ -39,6 +39,7 @@ struct FunctionPlan {
   bool has_implicit_arguments = false;
   std::array<bool, 3> uses_workgroup_id{}; // also where they arrive in trap temporaries
   uint8_t user_sgpr_count = 0;             // of a kernel: the SGPRs before the workgroup ids
+  uint8_t preloaded_words = 0;             // the last of those, which hold the first words of the arguments
   uint8_t initial_sgpr_count = 0;          // all that the hardware may fill
 
   uint32_t largest_workgroup = 1024;
@@ -55,10 +56,14 @@ struct FunctionPlan {
   // `scalar_limit` leaves out VCC and the other special registers.
   uint16_t vector_limit = 256;
   uint16_t scalar_limit = 100;
+  uint16_t most_vgprs = 256;      // what the workgroup size allows, whatever the attributes ask
+  uint16_t fewest_vgprs = 0;      // a kernel takes these even if it needs fewer, to keep its waves to a wanted number
+  uint16_t accumulator_limit = 0; // AGPRs that fit beside `vector_limit` VGPRs
 
   uint32_t lds_size = 0; // of a kernel; dynamic LDS comes after it
   bool uses_dynamic_lds = false;
 
+  uint16_t first_preloaded_sgpr() const { return user_sgpr_count - preloaded_words; }
   std::optional<uint16_t> input(Input which) const { return inputs[static_cast<unsigned>(which)]; }
 };
 

@@ -14,8 +14,8 @@ using mir::Symbol;
 constexpr uint32_t largest_workgroup = 1024;
 // Attributes that ask for fewer registers than these are met as far as the code allows. Calls have fixed places up to
 // s34 and v31, and need callee-saved registers beyond them.
-constexpr unsigned fewest_vgprs = 24;
-constexpr unsigned fewest_sgprs = 32;
+constexpr unsigned fewest_vgprs = 12;
+constexpr unsigned fewest_sgprs = 26;
 constexpr unsigned fewest_vgprs_with_calls = 64;
 constexpr unsigned fewest_sgprs_with_calls = 64;
 
@@ -70,21 +70,45 @@ void plan_float_modes(const Symbol& function, FunctionPlan& plan) {
   plan.dx10_clamp = function.attribute("amdgpu-dx10-clamp") != "false";
 }
 
+// Where AGPRs and VGPRs share a file, VGPRs come first, apart from the AGPRs that the attribute asks for.
+void share_with_accumulators(const Symbol& function, const Chip& chip, unsigned total, unsigned fewest,
+                             FunctionPlan& plan) {
+  constexpr unsigned granule = 4;
+  auto [least, most] = numeric_attribute(function, "amdgpu-agpr-alloc");
+  if (chip.has_separate_agpr_file()) {
+    plan.vector_limit = plan.accumulator_limit = total;
+    return;
+  }
+  unsigned reserved =
+      std::min<uint64_t>(llvm::alignTo(least, granule), std::min<unsigned>(total, chip.addressable_agprs));
+  plan.vector_limit = std::clamp<unsigned>(total - reserved, fewest, chip.addressable_vgprs);
+  uint64_t agprs = total - std::min<uint64_t>(total, llvm::alignTo(plan.vector_limit, granule));
+  if (function.attribute("amdgpu-agpr-alloc").value_or("").contains(','))
+    agprs = std::min<uint64_t>(agprs, llvm::alignTo(std::max(least, most), granule));
+  plan.accumulator_limit = std::min<uint64_t>(agprs, chip.addressable_agprs);
+}
+
 void plan_register_limits(const Symbol& function, const Settings& settings, FunctionPlan& plan) {
   const Chip& chip = *settings.target.chip;
   unsigned waves = waves_for_workgroup(settings, plan.largest_workgroup);
-  if (unsigned wanted = numeric_attribute(function, "amdgpu-waves-per-eu")[0]; wanted <= chip.max_waves_per_simd)
-    waves = std::max(waves, wanted);
+  plan.most_vgprs = std::min<unsigned>(vgprs_for_waves(settings, waves), chip.addressable_vgprs);
+  auto [fewest_waves, most_waves] = numeric_attribute(function, "amdgpu-waves-per-eu");
+  if (fewest_waves <= chip.max_waves_per_simd)
+    waves = std::max(waves, fewest_waves);
 
   bool has_calls = !plan.is_kernel || !function.callees.empty() || function.has_indirect_calls;
-  auto limit = [&](unsigned available, llvm::StringRef key, unsigned fewest) {
+  auto limit = [&](unsigned available, llvm::StringRef key, unsigned special, unsigned fewest) {
     unsigned wanted = numeric_attribute(function, key)[0];
-    return std::max(wanted == 0 ? available : std::min(wanted, available), fewest);
+    return std::max(wanted == 0 ? available : std::min(wanted - std::min(wanted, special), available), fewest);
   };
-  unsigned vgprs = std::min<unsigned>(vgprs_for_waves(settings, waves), chip.addressable_vgprs);
-  plan.vector_limit = limit(vgprs, "amdgpu-num-vgpr", has_calls ? fewest_vgprs_with_calls : fewest_vgprs);
   plan.scalar_limit =
-      limit(sgprs_for_waves(settings, waves), "amdgpu-num-sgpr", has_calls ? fewest_sgprs_with_calls : fewest_sgprs);
+      limit(sgprs_for_waves(settings, waves), "amdgpu-num-sgpr", chip.sgpr_file_size != 0 ? special_sgpr_count : 2,
+            has_calls ? fewest_sgprs_with_calls : fewest_sgprs);
+  unsigned fewest = has_calls ? fewest_vgprs_with_calls : fewest_vgprs;
+  unsigned total = limit(vgprs_for_waves(settings, waves), "amdgpu-num-vgpr", 0, fewest);
+  share_with_accumulators(function, chip, total, fewest, plan);
+  if (plan.is_kernel && most_waves >= waves && most_waves < chip.max_waves_per_simd)
+    plan.fewest_vgprs = std::min(vgprs_for_waves(settings, most_waves + 1) + 1, vgprs_for_waves(settings, most_waves));
 }
 
 // A function runs in the registers of the kernel that calls it.
@@ -92,16 +116,22 @@ void pass_limits_to_callees(const CallGraph& graph, ModulePlan& plan) {
   struct Limits {
     uint16_t vector = UINT16_MAX;
     uint16_t scalar = UINT16_MAX;
+    uint16_t accumulator = UINT16_MAX;
 
-    void lower_to(Limits other) { *this = {std::min(vector, other.vector), std::min(scalar, other.scalar)}; }
+    void lower_to(Limits other) {
+      *this = {std::min(vector, other.vector), std::min(scalar, other.scalar),
+               std::min(accumulator, other.accumulator)};
+    }
   };
   Table<ComponentId, Limits> limits(graph.components.size());
   for (auto [component, own] : llvm::reverse(llvm::zip(graph.components, limits))) {
     for (mir::SymbolId function : component.functions)
-      own.lower_to({plan.functions[function].vector_limit, plan.functions[function].scalar_limit});
+      own.lower_to({plan.functions[function].vector_limit, plan.functions[function].scalar_limit,
+                    plan.functions[function].accumulator_limit});
     for (mir::SymbolId function : component.functions) {
       plan.functions[function].vector_limit = own.vector;
       plan.functions[function].scalar_limit = own.scalar;
+      plan.functions[function].accumulator_limit = own.accumulator;
     }
     for (ComponentId callee : component.callees)
       limits[callee].lower_to(own);

@@ -1,5 +1,5 @@
 // Sums up what each kernel needs over the call graph, and states it in the kernel's descriptor.
-#include "amdgpu/codegen/module/finisher.h"
+#include "amdgpu/codegen/module/resources.h"
 
 #include "amdgpu/codegen/module/occupancy.h"
 #include "amdgpu/object/format_rules.h"
@@ -27,7 +27,11 @@ ResourceTotals own_resources(const CompiledModule& compiled, mir::SymbolId id) {
   if (!function.is_defined) {
     // Nothing is known of another object's function, so it is granted all that its callers can spare.
     const FunctionPlan& plan = compiled.plan.functions[id];
-    return {.vgprs = plan.vector_limit, .sgprs = plan.scalar_limit, .uses_vcc = true, .has_dynamic_stack = true};
+    return {.vgprs = plan.vector_limit,
+            .agprs = plan.accumulator_limit,
+            .sgprs = plan.scalar_limit,
+            .uses_vcc = true,
+            .has_dynamic_stack = true};
   }
   const FunctionResources& own = compiled.code[id].resources;
   return {own.vgprs,     own.agprs, own.sgprs, own.uses_vcc, own.has_dynamic_stack || function.has_indirect_calls,
@@ -61,6 +65,7 @@ void set_inputs(KernelDescriptor& descriptor, const FunctionPlan& plan) {
   for (auto [input, bit] : user_sgprs)
     descriptor.set(bit, plan.input(input).has_value());
   descriptor.set(field::user_sgpr_count, plan.user_sgpr_count);
+  descriptor.set(field::kernarg_preload_length, plan.preloaded_words);
   descriptor.set(field::system_sgpr_workgroup_id_x, plan.uses_workgroup_id[0]);
   descriptor.set(field::system_sgpr_workgroup_id_y, plan.uses_workgroup_id[1]);
   descriptor.set(field::system_sgpr_workgroup_id_z, plan.uses_workgroup_id[2]);
@@ -84,7 +89,20 @@ void set_modes(KernelDescriptor& descriptor, const Settings& settings, const Fun
   }
 }
 
+// The registers that the hardware fills count even if the code never names them.
+unsigned vgpr_count(const Chip& chip, const FunctionPlan& plan, const ResourceTotals& totals) {
+  return std::max<unsigned>(totals.vgprs,
+                            chip.has_packed_work_item_ids ? 1 : llvm::count(plan.uses_work_item_id, true));
+}
+
 } // namespace
+
+unsigned vector_register_count(const Chip& chip, const FunctionPlan& plan, const ResourceTotals& totals) {
+  unsigned vgprs = vgpr_count(chip, plan, totals);
+  if (totals.agprs == 0 || chip.has_separate_agpr_file())
+    return std::max<unsigned>(vgprs, totals.agprs);
+  return llvm::alignTo(vgprs, agpr_alignment) + totals.agprs;
+}
 
 Table<ComponentId, ResourceTotals> total_resources(const CompiledModule& compiled) {
   Table<ComponentId, ResourceTotals> totals(compiled.graph.components.size());
@@ -109,13 +127,8 @@ ProgramKernel describe_kernel(const CompiledModule& compiled, mir::SymbolId id, 
   const Chip& chip = *settings.target.chip;
   const FunctionPlan& plan = compiled.plan.functions[id];
 
-  // The registers that the hardware fills count even if the code never names them.
-  unsigned id_vgprs = chip.has_packed_work_item_ids ? 1 : llvm::count(plan.uses_work_item_id, true);
-  unsigned vgprs = std::max<unsigned>(totals.vgprs, id_vgprs);
   ProgramKernel kernel{.symbol = id.index, .uses_vcc = totals.uses_vcc};
-  bool agprs_follow = chip.has_unified_vector_file && totals.agprs != 0;
-  kernel.next_free_vgpr =
-      !agprs_follow ? std::max<unsigned>(vgprs, totals.agprs) : llvm::alignTo(vgprs, agpr_alignment) + totals.agprs;
+  kernel.next_free_vgpr = std::max<unsigned>(vector_register_count(chip, plan, totals), plan.fewest_vgprs);
   kernel.next_free_sgpr = std::max<unsigned>(totals.sgprs, plan.initial_sgpr_count);
   check_limits(compiled.module.symbols[id], settings, plan, kernel.next_free_vgpr, totals.stack_size);
 
@@ -128,7 +141,7 @@ ProgramKernel describe_kernel(const CompiledModule& compiled, mir::SymbolId id, 
   descriptor.set(field::enable_private_segment, totals.stack_size != 0 || totals.has_dynamic_stack);
   descriptor.set(field::vgpr_blocks, (kernel.next_free_vgpr - 1) / chip.vgprs(settings.wave_size).encoding_granule);
   if (chip.has_unified_vector_file)
-    descriptor.set(field::accum_offset, (vgprs - 1) / agpr_alignment);
+    descriptor.set(field::accum_offset, (vgpr_count(chip, plan, totals) - 1) / agpr_alignment);
   if (chip.sgpr_file_size != 0)
     descriptor.set(field::sgpr_blocks, (kernel.next_free_sgpr + special_sgpr_count - 1) / sgpr_encoding_granule);
   if (std::optional<DescriptorField> prefetch = format_rules(chip).prefetch_size) {

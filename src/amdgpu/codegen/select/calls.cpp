@@ -61,6 +61,17 @@ Words Selector::frame_base() {
   return emitter_.scalar(s_lshr_b32, {pointer, i32(llvm::Log2_32(emitter_.subtarget.wave_size))});
 }
 
+void Selector::select_stack_top(Generic instruction) {
+  Value top = emitter_.in_bank(words(instruction.source(0)), bank::scalar).low;
+  if (!chip_.has_architected_flat_scratch)
+    top = emitter_.scalar(s_lshl_b32, {top, i32(llvm::Log2_32(emitter_.subtarget.wave_size))}).result.low;
+  Value held = Value::physical(stack_top);
+  if (instruction.immediate == only_upwards)
+    emitter_.emit(s_max_u32, held, {held, top});
+  else
+    emitter_.emit(s_mov_b32, held, top);
+}
+
 void Selector::select_arguments(Generic arguments) {
   OperandList results;
   auto arrives = [&](Register first, unsigned size) {
@@ -82,8 +93,13 @@ void Selector::select_arguments(Generic arguments) {
     return_address_ = arrives(return_address_register, 2);
   ArgumentLayout layout = lay_out_arguments(chip_, function_.signature);
   OperandList list;
-  for (const Passage& passage : layout.passages)
+  for (const Passage& passage : layout.passages) {
     list.push_back(passage.reg ? arrives(*passage.reg, 1).low : Value());
+    if (passage.reg && bank_of(*passage.reg) == bank::scalar)
+      scalar_arguments_[*passage.reg] = list.back();
+  }
+  for (Register sgpr = plan_.first_preloaded_sgpr(); sgpr < plan_.user_sgpr_count; ++sgpr)
+    scalar_arguments_[sgpr] = arrives(sgpr, 1).low;
   emitter_.builder.emit(Op::arguments, results, {});
 
   size_t next = 0;
@@ -107,6 +123,10 @@ Words Selector::select_input(Generic instruction) {
     return work_item_ids_[instruction.immediate];
   if (instruction.is(op(Pseudo::frame_base)))
     return frame_base();
+  if (instruction.is(op(Pseudo::scalar_argument)))
+    return scalar_arguments_[instruction.immediate];
+  if (instruction.is(op(Pseudo::frame_length)))
+    return emitter_.builder.emit(instruction.opcode, emitter_.new_word(bank::scalar), {}).result();
   if (instruction.is(op(Pseudo::aperture))) {
     // Only the 64-bit read gives the right value.
     Operand base = instruction.immediate == space::local ? reg::shared_base : reg::private_base;

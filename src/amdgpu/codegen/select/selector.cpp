@@ -107,6 +107,8 @@ void Selector::select(Generic instruction) {
     return select_pair(instruction);
   if (is_direct(instruction))
     return select_direct(instruction);
+  if (instruction.is(op(Pseudo::set_stack_top)))
+    return select_stack_top(instruction);
   if (is_buffer_access(instruction))
     return select_buffer_access(instruction);
   if (is_image_access(instruction))
@@ -119,6 +121,8 @@ void Selector::select(Generic instruction) {
   case Op::atomic:
   case Op::compare_exchange: return select_atomic(instruction);
   case Op::fence: emitter_.builder.emit(Op::fence, {}, {}).memory = instruction.memory; return;
+  case Op::read_element:
+  case Op::write_element: return select_indexing(instruction);
   case Op::trap: return select_trap(instruction);
   default: selected_[instruction.result().value()] = compute(instruction);
   }
