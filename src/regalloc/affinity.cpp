@@ -97,8 +97,9 @@ void Affinities::join_sources(const Instruction& instruction, Position position,
     if (tuple[0].bank != liveness_.bank)
       continue;
     if (tuple[0].has(Operand::tied))
-      for (size_t lane = 0; lane < std::min<size_t>(size, instruction.definition_count); ++lane)
-        join(instruction.definitions()[lane], tuple[lane]);
+      for (auto [result, member] :
+           llvm::zip(instruction.definitions().subspan(tied_definition(instruction, tuple[0])), tuple))
+        join(result, member);
     if (size > 1 && !are_side_by_side(tuple))
       join_tuple(tuple, position, block);
     if (tuple[0].has(Operand::fixed) && tuple[0].is_value()) {

@@ -108,7 +108,8 @@ private:
         continue;
       require(state[place_of(source)] == content_of(source), source, "is not in its register");
       if (source.has(Operand::tied) && !source.has(Operand::continues))
-        require(source.reg == instruction.result().reg, source, "is not in the result's register");
+        require(source.reg == instruction.definitions()[tied_definition(instruction, source)].reg, source,
+                "is not in the result's register");
       for (const Operand& result : instruction.definitions())
         require(!liveness_.is_tracked(result) || !result.has(Operand::early_clobber) || result.reg != source.reg,
                 source, "is overwritten too early");

@@ -80,4 +80,14 @@ private:
   std::vector<mir::ValueId> live_in_;
 };
 
+// The first definition of the tuple that a tied source is tied to. The last tied tuple belongs to the first result, and
+// any before it to the next ones.
+inline size_t tied_definition(const mir::Instruction& instruction, const mir::Operand& source) {
+  size_t index = 0;
+  for (const mir::Operand& later : std::span(&source + 1, instruction.operand_data + instruction.operand_count))
+    if (later.has(mir::Operand::tied) && !later.has(mir::Operand::continues))
+      index += tuple_size(instruction.definitions(), index);
+  return index;
+}
+
 } // namespace lanec::regalloc

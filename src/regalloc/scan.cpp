@@ -361,12 +361,12 @@ private:
     }
     unsigned base = tuple[0].has(Operand::fixed) ? tuple[0].reg - liveness_.first_register : no_register;
     unsigned suggestion = no_register;
-    for (const Operand& source : is_first ? instruction.sources() : Tuple()) {
+    for (const Operand& source : instruction.sources()) {
       if (source.bank != liveness_.bank || source.has(Operand::continues))
         continue;
-      if (source.has(Operand::tied))
+      if (source.has(Operand::tied) && tuple.data() == instruction.operand_data + tied_definition(instruction, source))
         base = source.reg - liveness_.first_register;
-      else if (source.is_value() && (source.has(Operand::preferred) || instruction.is(Op::copy)))
+      else if (is_first && source.is_value() && (source.has(Operand::preferred) || instruction.is(Op::copy)))
         suggestion = source.reg - liveness_.first_register;
     }
     RegisterSet excluded = tuple[0].has(Operand::early_clobber) ? pinned_ : RegisterSet();
