@@ -118,6 +118,7 @@ private:
       return result_.definitions[0];
     bool is_scalar = spec.kind == OperandKind::scalar || spec.kind == OperandKind::scalar_register;
     auto banked = std::ranges::find_if(tuple, [](const mir::Operand& part) { return part.bank != 0; });
+    bool is_accumulator = banked != tuple.end() && banked->bank == bank::accumulator;
     if (banked != tuple.end()) {
       is_scalar = banked->bank == bank::scalar;
       if (std::ranges::any_of(tuple,
@@ -130,6 +131,8 @@ private:
     unsigned number = seen - made_up_.begin();
     if (seen == made_up_.end())
       made_up_.push_back(tuple);
+    if (is_accumulator)
+      return reg::agpr(number * 32);
     return is_scalar ? reg::sgpr(number * 16) : reg::vgpr(number * 32);
   }
 
