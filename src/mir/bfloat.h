@@ -1,7 +1,5 @@
 // Conversions of bfloats, which are no type of the machine IR: one is the low half of an i32.
-//
-// Two operations work on bfloats where Target::has_packed says so for the type v2i16. `fconvert` to that type rounds an
-// f32 into the low half, and the atomic `fadd` adds both halves.
+// The atomic `fadd` on a v2i16 adds two of them, where Target::has_packed says so.
 #pragma once
 
 #include "mir/builder.h"
@@ -14,8 +12,6 @@ inline Operand widen_bfloat(Builder& builder, Operand number) {
 
 // From an f32, to nearest even.
 inline Operand round_to_bfloat(Builder& builder, Operand number) {
-  if (number.is_value() && builder.function.target->has_packed(Op::fconvert, Type::v2i16))
-    return builder.convert(number, Type::v2i16).as(Type::i32);
   Operand bits = number.as(Type::i32);
   Operand tie_to_even = builder.bit_and(builder.lshr(bits, 16), 1);
   Operand rounded = builder.add(builder.add(bits, tie_to_even), 0x7fff);

@@ -111,10 +111,10 @@ define amdgpu_kernel void @float_modifiers(ptr addrspace(1) %out, float %x) {
 ; Three different SGPRs are more than any chip's vector instruction can read.
 ; CHECK-LABEL: @constant_bus(
 ; CHECK: :vector = copy
-; CHECK: v_fma_f32
-; LAUNCH: constant_bus 1 f32:2 f32:3 f32:4 => [10.0]
+; CHECK: v_med3_f32
+; LAUNCH: constant_bus 1 f32:2 f32:3 f32:4 => [3.0]
 define amdgpu_kernel void @constant_bus(ptr addrspace(1) %out, float %x, float %y, float %z) {
-  %result = call float @llvm.fma.f32(float %x, float %y, float %z)
+  %result = call float @llvm.amdgcn.fmed3.f32(float %x, float %y, float %z)
   store float %result, ptr addrspace(1) %out
   ret void
 }

@@ -343,8 +343,6 @@ Source Selector::packed_source(const Value& operand) {
 }
 
 Words Selector::select_packed(Generic instruction) {
-  if (instruction.is(Op::fconvert))
-    return emitter_.vector(v_cvt_pk_bf16_f32, {float_source(instruction.source(0)), i32(0)});
   llvm::SmallVector<Source, 3> sources;
   for (const Value& source : instruction.sources())
     sources.push_back(packed_source(source));

@@ -156,12 +156,11 @@ Words Selector::select_pack(Generic instruction) {
     return emitter_.scalar(s_pack_ll_b32_b16, {word(halves[0]), word(halves[1])});
   const mir::Instruction* low = function_.match(halves[0], Op::fconvert);
   const mir::Instruction* high = function_.match(halves[1], Op::fconvert);
-  if (low && high && low->result().type == high->result().type && has_opcode(chip_, v_cvt_pk_f16_f32)) {
-    mir::Type type = low->result().type;
-    if (type == mir::Type::f16 || type == mir::Type::v2i16)
-      return emitter_.vector(type == mir::Type::f16 ? v_cvt_pk_f16_f32 : v_cvt_pk_bf16_f32,
-                             {float_source(low->source(0)), float_source(high->source(0))});
-  }
+  auto is_half = [](const mir::Instruction* narrowing) {
+    return narrowing && narrowing->result().type == mir::Type::f16;
+  };
+  if (is_half(low) && is_half(high) && has_opcode(chip_, v_cvt_pk_f16_f32))
+    return emitter_.vector(v_cvt_pk_f16_f32, {float_source(low->source(0)), float_source(high->source(0))});
   if (known_.fits_unsigned(halves[0], 16))
     return emitter_.vector(v_lshl_or_b32, {word(halves[1]), i32(16), word(halves[0])});
   // Each byte of the selector names a byte of the second source (0 to 3) or of the first (4 to 7).
