@@ -27,7 +27,7 @@ constexpr CacheRules gfx90a{
     .by_reach = {{
         /* wave         */ {},
         /* compute unit */ {},
-        /* processor    */ {},
+        /* processor    */ {glc, 0, 0, always, {},            {{{buffer_wbinvl1_vol}}}},
         /* agent        */ {glc, 0, 0, always, {},            {{{buffer_wbinvl1_vol}}}},
         /* system       */ {glc, 0, 0, always, {buffer_wbl2}, {{{buffer_invl2}, {buffer_wbinvl1_vol}}}},
     }},
@@ -40,7 +40,7 @@ constexpr CacheRules gfx942{
     .by_reach = {{
         /* wave         */ {},
         /* compute unit */ {sc0,       sc0},
-        /* processor    */ {},
+        /* processor    */ {sc0,       sc0,       0,   always, {},                       {{{buffer_inv, sc0}}}},
         /* agent        */ {sc1,       sc1,       0,   always, {buffer_wbl2, sc1},       {{{buffer_inv, sc1}}}},
         /* system       */ {sc0 | sc1, sc0 | sc1, sc1, always, {buffer_wbl2, sc0 | sc1}, {{{buffer_inv, sc0 | sc1}}}},
     }},

@@ -9,7 +9,7 @@ namespace lanec::amdgpu {
 enum class Reach : uint8_t {
   wave,
   compute_unit, // a workgroup that shares one first-level cache
-  processor,    // a workgroup that may span the two compute units of a workgroup processor
+  processor,    // a workgroup that may span the two compute units of a workgroup processor, or more with tgsplit
   agent,
   system,
 };

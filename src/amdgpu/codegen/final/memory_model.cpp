@@ -76,12 +76,15 @@ private:
       code_.ids.push_back(id);
   }
 
+  bool spreads_workgroups() const {
+    return subtarget_.splits_workgroups || (chip_.has_workgroup_processors && !subtarget_.compute_unit_mode);
+  }
+
   Reach reach_of(mir::Scope scope) const {
     switch (scope) {
     case mir::Scope::single_thread:
     case mir::Scope::wavefront: return Reach::wave;
-    case mir::Scope::workgroup:
-      return chip_.has_workgroup_processors && !subtarget_.compute_unit_mode ? Reach::processor : Reach::compute_unit;
+    case mir::Scope::workgroup: return spreads_workgroups() ? Reach::processor : Reach::compute_unit;
     case mir::Scope::cluster: // none of our chips has clusters, so theirs span the agent
     case mir::Scope::agent: return Reach::agent;
     case mir::Scope::system: break;

@@ -13,6 +13,7 @@ struct Settings {
   unsigned wave_size = 64;
   unsigned code_object_version = 6;
   bool compute_unit_mode = true;
+  bool splits_workgroups = false; // tgsplit
 };
 
 // `chip` and `features` are those of -mcpu and -mattr, and may be empty. Refuses whatever contradicts itself.
