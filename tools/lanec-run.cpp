@@ -22,6 +22,11 @@ constexpr const char* overview = R"(Runs one kernel of a linked AMDGPU code obje
     out:BYTES:FILE   a zeroed buffer, saved after a successful run
     local:BYTES      a pointer to LDS
     null             a null pointer
+    image2d:WxH:ORDER:TYPE:in:FILE
+                     an image, as in image2d:64x32:rgba:float:in:x.npy; also inout and out,
+                     and image1d, image1d_buffer, image1d_array, image2d_array and image3d
+    sampler:COORDINATES:ADDRESSING:FILTER
+                     a sampler, as in sampler:unnormalized:clamp_to_edge:nearest
 )";
 
 struct Options {
@@ -45,6 +50,9 @@ struct Options {
                             cl::desc("The first global id"), cl::cat(category)};
   cl::opt<unsigned> dynamic_lds{"dynamic-lds", cl::value_desc("BYTES"), cl::desc("LDS beyond the kernel's static size"),
                                 cl::cat(category)};
+  cl::opt<unsigned> stack_size{"stack-size", cl::value_desc("BYTES"), cl::init(sim::Launch().stack_size),
+                               cl::desc("Each work-item's room for recursion and variable-size allocas"),
+                               cl::cat(category)};
   cl::opt<uint64_t> max_instructions{"max-instructions", cl::value_desc("N"), cl::init(sim::Launch().max_instructions),
                                      cl::desc("Fault after this many wave instructions"), cl::cat(category)};
   cl::opt<uint64_t> weak_memory{"weak-memory", cl::value_desc("SEED"),
@@ -64,6 +72,10 @@ sim::Launch make_launch(const Options& options) {
   llvm::copy(options.local, launch.local_size.begin());
   llvm::copy(options.offset, launch.global_offset.begin());
   launch.dynamic_lds = options.dynamic_lds;
+  launch.stack_size = options.stack_size;
+  launch.print = [](llvm::StringRef text, bool is_error) {
+    ((is_error ? llvm::errs() : llvm::outs()) << text).flush();
+  };
   launch.max_instructions = options.max_instructions;
   if (options.weak_memory.getNumOccurrences() != 0)
     launch.weak_memory_seed = options.weak_memory;

@@ -23,6 +23,9 @@ struct Behaviour {
   bool matrix_unit_flushes = false;      // products of 16-bit floats lose their denormals
   bool negates_double_matrices = false;  // an f64 MFMA takes `blgp` as signs
   bool repeats_matrix_factors = false;   // each sixteen lanes hold all of a WMMA's factors
+  bool samples_overtake_loads = false;   // though they share a counter, they may write their registers in either order
+  bool stores_repeat_first_channel = false; // it fills those that a formatted store lacks, which are otherwise zero
+  bool has_large_images = false;            // 16 bits for a side, which moves other fields of the resource
 };
 
 inline const Behaviour& behaviour_of(const Chip& chip) {
@@ -40,13 +43,16 @@ inline const Behaviour& behaviour_of(const Chip& chip) {
                              .permutes_whole_wave = true,
                              .has_fnuz_bytes = true,
                              .negates_double_matrices = true};
-  constexpr Behaviour gfx10{.resource_layout = ResourceLayout::gfx10};
-  constexpr Behaviour gfx11{.resource_layout = ResourceLayout::gfx11, .repeats_matrix_factors = true};
+  constexpr Behaviour gfx10{.resource_layout = ResourceLayout::gfx10, .samples_overtake_loads = true};
+  constexpr Behaviour gfx11{
+      .resource_layout = ResourceLayout::gfx11, .repeats_matrix_factors = true, .samples_overtake_loads = true};
   constexpr Behaviour gfx12{.resource_layout = ResourceLayout::gfx11,
                             .has_ieee_mode = false,
                             .permutes_whole_wave = true,
                             .has_signed_scratch_offsets = true,
-                            .has_stride_scale = true};
+                            .has_stride_scale = true,
+                            .stores_repeat_first_channel = true,
+                            .has_large_images = true};
   static constexpr std::array<Behaviour, family_count> families{gfx9, gfx90a, gfx942, gfx10, gfx11, gfx12};
   return families[unsigned(chip.family)];
 }

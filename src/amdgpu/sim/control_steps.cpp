@@ -9,7 +9,9 @@ namespace {
 
 using enum Opcode;
 
+constexpr unsigned abort_trap = 2;
 constexpr unsigned debug_trap = 3;
+constexpr unsigned interrupt_message = 1;
 constexpr unsigned deallocate_vgprs_message = 3;
 constexpr unsigned real_time_message = 131;
 constexpr uint16_t workgroup_barrier = 0xffff;
@@ -18,7 +20,7 @@ constexpr uint16_t workgroup_barrier = 0xffff;
 constexpr Opcode without_effect[] = {
     s_nop,        v_nop,         s_clause,      s_delay_alu,      s_waitcnt_depctr, s_set_inst_prefetch_distance,
     s_setprio,    s_wakeup,      s_version,     s_incperflevel,   s_decperflevel,   s_ttracedata,
-    s_icache_inv, s_wait_expcnt, s_wait_bvhcnt, s_wait_samplecnt, s_waitcnt_expcnt, s_ttracedata_imm,
+    s_icache_inv, s_wait_expcnt, s_wait_bvhcnt, s_waitcnt_expcnt, s_ttracedata_imm,
 };
 
 StepPointer no_effect() {
@@ -89,11 +91,12 @@ StepPointer translate_wait(const Translation& from) {
     if (WaitCounts counts = unpack_wait_counts(from.chip, immediate); !from.chip.has_split_counters)
       return wait_for({{load, counts.vm}, {lds, counts.lgkm}});
     [[fallthrough]];
-  case s_wait_idle: return wait_for({{load, 0}, {store, 0}, {lds, 0}, {scalar, 0}});
+  case s_wait_idle: return wait_for({{load, 0}, {store, 0}, {lds, 0}, {scalar, 0}, {sample, 0}});
   case s_waitcnt_vmcnt: return wait_with_register(from, load);
   case s_waitcnt_vscnt: return wait_with_register(from, store);
   case s_waitcnt_lgkmcnt: return wait_with_register(from, lds);
   case s_wait_loadcnt: return wait_for({{load, low}});
+  case s_wait_samplecnt: return wait_for({{sample, low}});
   case s_wait_storecnt: return wait_for({{store, low}});
   case s_wait_dscnt: return wait_for({{lds, low}});
   case s_wait_kmcnt: return wait_for({{scalar, immediate & 31}});
@@ -214,16 +217,27 @@ StepPointer translate_state(const Translation& from) {
   }
 }
 
+// AMDGPUUsage, "Trap Handler ABI". Without a debugger, the trap for it does nothing.
+StepPointer translate_trap(unsigned number) {
+  if (number == debug_trap)
+    return no_effect();
+  return make_step([number](Wave&) {
+    fault(number == abort_trap ? "the kernel trapped: it called abort or __builtin_trap, or an assert failed"
+                               : "the kernel trapped");
+  });
+}
+
 StepPointer translate_stop(const Translation& from) {
   unsigned immediate = from.instruction.immediate;
   switch (from.instruction.opcode) {
   case s_endpgm: return make_step([](Wave& wave) { wave.end(); });
   case s_sleep:
   case s_sleep_var: return make_step([](Wave& wave) { wave.state = Wave::State::yielding; });
-  case s_trap: return immediate == debug_trap ? no_effect() : make_step([](Wave&) { fault("the kernel trapped"); });
+  case s_trap: return translate_trap(immediate);
   case s_sethalt: return immediate % 2 == 0 ? no_effect() : make_step([](Wave&) { fault("the wave halted"); });
   case s_code_end: return make_step([](Wave&) { fault("the wave has left the code"); });
-  case s_sendmsg: return immediate == deallocate_vgprs_message ? no_effect() : nullptr;
+  case s_sendmsg:
+    return immediate == interrupt_message || immediate == deallocate_vgprs_message ? no_effect() : nullptr;
   default: return nullptr;
   }
 }

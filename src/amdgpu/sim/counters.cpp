@@ -8,12 +8,14 @@ Counter counter_on(const Chip& chip, Counter counter) {
     return Counter::load;
   if (counter == Counter::scalar && !chip.has_split_counters)
     return Counter::lds;
+  if (counter == Counter::sample && !chip.has_split_counters)
+    return Counter::load;
   return counter;
 }
 
 const char* counter_name(const Chip& chip, Counter counter) {
-  static constexpr std::array joined{"vmcnt", "vscnt", "lgkmcnt", "lgkmcnt"};
-  static constexpr std::array split{"loadcnt", "storecnt", "dscnt", "kmcnt"};
+  static constexpr std::array joined{"vmcnt", "vscnt", "lgkmcnt", "lgkmcnt", "vmcnt"};
+  static constexpr std::array split{"loadcnt", "storecnt", "dscnt", "kmcnt", "samplecnt"};
   return (chip.has_split_counters ? split : joined)[unsigned(counter)];
 }
 
@@ -52,16 +54,17 @@ Counters::Completed Counters::wait(Counter counter, unsigned remaining) {
   return completed;
 }
 
-std::optional<std::pair<Counter, Outstanding>> Counters::find_writer(Operand operand,
-                                                                     std::optional<Counter> except) const {
+std::optional<std::pair<Counter, Outstanding>> Counters::find_writer(Operand operand, std::optional<Counter> except,
+                                                                     bool overtakes_loads) const {
   for (Counter counter : all_counters) {
     const Queue& pending = queue(counter);
     for (const Outstanding& operation : pending.unordered)
       if (operation.destination.contains(operand))
         return {{counter, operation}};
-    for (unsigned index = 0; counter != except && index < pending.size; ++index)
+    for (unsigned index = 0; index < pending.size; ++index)
       if (const Outstanding& operation = pending.in_order[(pending.oldest + index) % capacity];
-          operation.destination.contains(operand))
+          operation.destination.contains(operand) &&
+          (counter != except || operation.overtakes_loads != overtakes_loads))
         return {{counter, operation}};
   }
   return std::nullopt;

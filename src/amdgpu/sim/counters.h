@@ -12,9 +12,10 @@
 
 namespace lanec::amdgpu::sim {
 
-// As gfx12 has them. Earlier chips count scalar loads with LDS, and gfx9 counts stores with loads.
-enum class Counter : uint8_t { load, store, lds, scalar };
-inline constexpr std::array all_counters{Counter::load, Counter::store, Counter::lds, Counter::scalar};
+// As gfx12 has them. Earlier chips count scalar loads with LDS and samples with loads, and gfx9 counts stores with
+// loads too.
+enum class Counter : uint8_t { load, store, lds, scalar, sample };
+inline constexpr std::array all_counters{Counter::load, Counter::store, Counter::lds, Counter::scalar, Counter::sample};
 
 Counter counter_on(const Chip& chip, Counter counter);
 const char* counter_name(const Chip& chip, Counter counter);
@@ -32,6 +33,7 @@ struct Outstanding {
   uint64_t ready_cycle = 0;
   uint64_t pc = 0;
   RegisterRange destination;
+  bool overtakes_loads = false; // it counts in order with them, but may write its registers earlier
 };
 
 class Counters {
@@ -54,8 +56,10 @@ public:
     return (counts & mask) != 0;
   }
 
-  // A load that has yet to write the register, leaving out the in-order ones of `except`.
-  std::optional<std::pair<Counter, Outstanding>> find_writer(Operand operand, std::optional<Counter> except) const;
+  // A load that has yet to write the register, leaving out the in-order ones of `except` that overtake as the caller
+  // does.
+  std::optional<std::pair<Counter, Outstanding>> find_writer(Operand operand, std::optional<Counter> except,
+                                                             bool overtakes_loads) const;
 
   static constexpr unsigned capacity = 64;
 

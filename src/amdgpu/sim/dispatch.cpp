@@ -1,6 +1,9 @@
 // Does the runtime's part of a launch: sizes, kernel arguments, the dispatch packet and the queue.
 #include "amdgpu/sim/dispatch.h"
 
+#include "amdgpu/sim/host/printf.h"
+
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/BinaryFormat/ELF.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -13,10 +16,10 @@ namespace {
 
 namespace field = descriptor_field;
 
-constexpr uint32_t dynamic_stack_size = 16 * 1024;
 constexpr uint32_t max_scratch_size = 256 * 1024;
 constexpr uint32_t max_kernarg_size = 1024 * 1024;
 constexpr uint32_t printf_buffer_size = 1024 * 1024;
+constexpr uint32_t heap_state_size = 128 * 1024;
 constexpr unsigned max_workgroup_size = 1024;
 
 // hsa_kernel_dispatch_packet_t
@@ -38,6 +41,18 @@ struct Queue {
   std::array<uint8_t, 64> unused;
   uint32_t shared_aperture_high;
   uint32_t private_aperture_high;
+};
+
+// What the device library reads to synchronize a grid, which here is the only one of its launch.
+struct GridState {
+  uint64_t barrier_of_all_grids = 0;
+  uint32_t grid_number = 0;
+  uint32_t grid_count = 1;
+  uint64_t earlier_items = 0;
+  uint64_t all_items = 0;
+  uint64_t barrier = 0;
+  uint32_t group_count = 0;
+  uint32_t unused = 0;
 };
 
 template <typename T>
@@ -85,10 +100,12 @@ void read_register_counts(Dispatch& dispatch) {
 uint32_t scratch_bytes_per_lane(const Dispatch& dispatch) {
   if (!dispatch.field(field::enable_private_segment))
     return 0;
-  uint32_t fixed = dispatch.field(field::private_segment_fixed_size);
-  if (fixed > max_scratch_size)
-    refuse("the kernel asks for more scratch than a lane can have");
-  return llvm::alignTo(fixed, 4) + (dispatch.field(field::uses_dynamic_stack) ? dynamic_stack_size : 0);
+  uint64_t size = dispatch.field(field::private_segment_fixed_size);
+  if (dispatch.has_dynamic_stack)
+    size += dispatch.launch.stack_size;
+  if (size > max_scratch_size)
+    refuse(llvm::formatv("the kernel needs {0} bytes of scratch, and a lane can have {1}", size, max_scratch_size));
+  return llvm::alignTo(size, 4);
 }
 
 class KernargWriter {
@@ -171,6 +188,12 @@ private:
     kind.consume_front("hidden_");
     if (kind == "printf_buffer")
       return add_printf_buffer();
+    if (kind == "hostcall_buffer")
+      return add_hostcall_buffer();
+    if (kind == "heap_v1") // the device library starts from zeros, and gets its memory by hostcall
+      return dispatch_.memory.allocate("the state of the heap", heap_state_size).base();
+    if (kind == "multigrid_sync_arg")
+      return add_grid_state();
     unsigned axis = kind.consume_back("_z") ? 2 : kind.consume_back("_y") ? 1 : 0;
     kind.consume_back("_x");
     std::optional<uint64_t> value =
@@ -184,8 +207,8 @@ private:
             .Case("private_base", private_aperture >> 32)
             .Case("shared_base", shared_aperture >> 32)
             .Case("queue_ptr", dispatch_.queue_address)
-            // Services of a host runtime. A kernel that uses one faults on the null pointer.
-            .Cases({"hostcall_buffer", "heap_v1", "default_queue", "completion_action", "multigrid_sync_arg"}, 0)
+            // There is no device queue. A kernel that enqueues another faults on the null pointer.
+            .Cases({"default_queue", "completion_action"}, 0)
             .Default(std::nullopt);
     if (!value)
       refuse("the metadata has an unknown hidden argument: " + kind);
@@ -196,6 +219,25 @@ private:
   uint64_t add_printf_buffer() {
     Region& region = dispatch_.memory.allocate("the printf buffer", printf_buffer_size);
     llvm::support::endian::write32le(region.data() + 4, printf_buffer_size - 8);
+    return dispatch_.printf_buffer_address = region.base();
+  }
+
+  uint64_t add_hostcall_buffer() {
+    const Extent& local = launch_.local_size;
+    uint64_t groups = std::min<uint64_t>(dispatch_.total_groups(), max_resident_groups);
+    uint64_t waves = groups * llvm::divideCeil(local[0] * local[1] * local[2], dispatch_.wave_size);
+    return dispatch_.hostcalls.emplace(dispatch_.memory, launch_.print, waves).buffer_address();
+  }
+
+  // A launch is cooperative if all its workgroups can be resident at once.
+  uint64_t add_grid_state() {
+    if (dispatch_.total_groups() > max_resident_groups)
+      return 0;
+    const Extent& global = launch_.global_size;
+    GridState state{.all_items = uint64_t(global[0]) * global[1] * global[2],
+                    .group_count = uint32_t(dispatch_.total_groups())};
+    Region& region = dispatch_.memory.allocate("the state of the grid's barrier", sizeof state);
+    std::memcpy(region.data(), &state, sizeof state);
     return region.base();
   }
 
@@ -227,12 +269,24 @@ Dispatch::Dispatch(const Chip& chip, const CodeObject& object, const CodeObject:
   if (kernel.entry() % KernelDescriptor::code_alignment != 0)
     refuse("the kernel's code is not aligned to 256 bytes");
   read_register_counts(*this);
+  has_dynamic_stack = field(field::uses_dynamic_stack) != 0;
   scratch_size = scratch_bytes_per_lane(*this);
   for (unsigned axis = 0; axis < 3; ++axis)
     group_count[axis] = llvm::divideCeil(launch.global_size[axis], launch.local_size[axis]);
   queue_address = add_constant(memory, "the queue", Queue{{}, shared_aperture >> 32, private_aperture >> 32});
   KernargWriter(*this).write();
   packet_address = add_constant(memory, "the dispatch packet", make_packet(*this));
+}
+
+uint64_t Dispatch::total_groups() const {
+  return llvm::SaturatingMultiply<uint64_t>(uint64_t(group_count[0]) * group_count[1], group_count[2]);
+}
+
+void Dispatch::empty_printf_buffer() {
+  if (uint64_t address = std::exchange(printf_buffer_address, 0)) {
+    llvm::StringRef bytes = llvm::toStringRef(memory.nearest(address)->bytes());
+    print_records(bytes.substr(8, llvm::support::endian::read32le(bytes.data())), object.printf_formats, launch.print);
+  }
 }
 
 bool Dispatch::may_have_sramecc() const {

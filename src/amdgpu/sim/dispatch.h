@@ -1,9 +1,12 @@
 // One launch of a kernel: what the runtime and the command processor set up, and all waves share.
 #pragma once
 
+#include "amdgpu/sim/host/hostcall.h"
 #include "amdgpu/sim/simulator.h"
 
 namespace lanec::amdgpu::sim {
+
+inline constexpr unsigned max_resident_groups = 64;
 
 struct Dispatch {
   // Checks the launch against the kernel, and writes the kernel arguments and the dispatch packet.
@@ -13,6 +16,9 @@ struct Dispatch {
   uint32_t field(DescriptorField which) const { return kernel.descriptor.get(which); }
   // With error correction on, a load of half a register clears the other half.
   bool may_have_sramecc() const;
+  uint64_t total_groups() const;
+  // Prints the records that the kernel has left, if it has such a buffer.
+  void empty_printf_buffer();
 
   const Chip& chip;
   const CodeObject& object;
@@ -27,11 +33,14 @@ struct Dispatch {
   unsigned agpr_count = 0;   // they follow the VGPRs in the register file
   uint32_t lds_size = 0;     // of a workgroup, static and dynamic
   uint32_t scratch_size = 0; // of a lane
+  bool has_dynamic_stack = false;
   Extent group_count{};
 
   uint64_t kernarg_address = 0;
   uint64_t packet_address = 0;
   uint64_t queue_address = 0;
+  uint64_t printf_buffer_address = 0;
+  std::optional<Hostcalls> hostcalls;
 };
 
 } // namespace lanec::amdgpu::sim

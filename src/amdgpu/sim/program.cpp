@@ -139,10 +139,18 @@ const Step& Program::indexed_step(Wave& wave) {
 void Program::check_waits(const Wave& wave, const Step& step, const Step::Touch& touch) const {
   for (int index = 0; index < std::popcount(touch.mask) / 8; ++index) {
     Operand operand = touch.first + index;
-    if (auto writer = wave.counters.find_writer(operand, touch.is_result ? step.ordered_by : std::nullopt))
+    if (auto writer =
+            wave.counters.find_writer(operand, touch.is_result ? step.ordered_by : std::nullopt, step.overtakes_loads))
       fault(llvm::formatv("missing wait on {0}: {1} is {2} while it awaits {3}",
                           counter_name(dispatch_.chip, writer->first), register_name(dispatch_.chip, operand),
                           touch.is_result ? "written" : "read", describe(writer->second.pc)));
+  }
+}
+
+void Program::check_late_sources(const Wave& wave, const Step& step) const {
+  for (Operand source : step.late_sources(wave)) {
+    check_allocated(dispatch_, source, 1);
+    check_waits(wave, step, {0xff, source, false});
   }
 }
 
@@ -158,6 +166,8 @@ void Program::run(Wave& wave, uint64_t budget, Statistics& totals) {
       for (const Step::Touch& touch : step->touches)
         if (wave.counters.is_awaited(touch.first, touch.mask)) [[unlikely]]
           check_waits(wave, *step, touch);
+    if (step->has_late_sources) [[unlikely]]
+      check_late_sources(wave, *step);
     wave.pc += step->size;
     wave.cycle += step->cycles;
     cycles += step->cycles;

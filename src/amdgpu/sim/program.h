@@ -22,6 +22,7 @@ private:
   const Step& indexed_step(Wave& wave);
   std::optional<Decoded> decode_at(uint64_t pc) const;
   StepPointer prepare(const Decoded& decoded) const;
+  void check_late_sources(const Wave& wave, const Step& step) const;
   void check_waits(const Wave& wave, const Step& step, const Step::Touch& touch) const;
 
   Dispatch& dispatch_;

@@ -14,7 +14,6 @@
 namespace lanec::amdgpu::sim {
 namespace {
 
-constexpr unsigned max_resident_groups = 64;
 constexpr unsigned instructions_per_turn = 16384;
 constexpr unsigned rounds_before_company = 256;
 
@@ -77,6 +76,8 @@ private:
         fault(llvm::formatv("the run has reached the limit of {0} instructions", limit));
       }
       program_.run(wave, std::min(budget, limit - totals_.instructions), totals_);
+      if (dispatch_.hostcalls)
+        dispatch_.hostcalls->serve();
     } catch (const Fault& cause) {
       fault(llvm::formatv("{0}, in wave {1} of workgroup {2:$[,]}: {3}", program_.describe(wave.current_pc), wave.index,
                           llvm::iterator_range(wave.group.id), cause.what()));

@@ -76,7 +76,18 @@ llvm::MutableArrayRef<uint8_t> Simulator::buffer(uint64_t address) {
 Statistics Simulator::run(const Launch& launch) {
   llvm::scope_exit free_dispatch([this, count = memory_.region_count()] { memory_.shrink(count); });
   Dispatch dispatch(chip_, object_, kernel(launch.kernel), launch, memory_, image_base_);
-  return run_grid(dispatch);
+  try {
+    Statistics statistics = run_grid(dispatch);
+    dispatch.empty_printf_buffer();
+    return statistics;
+  } catch (const Fault&) {
+    // What was printed may explain the fault. A record that the fault has cut short must not hide it.
+    try {
+      dispatch.empty_printf_buffer();
+    } catch (const Fault&) { // NOLINT(bugprone-empty-catch)
+    }
+    throw;
+  }
 }
 
 } // namespace lanec::amdgpu::sim

@@ -7,6 +7,7 @@
 #include "amdgpu/sim/memory/address_space.h"
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <variant>
 
@@ -26,6 +27,9 @@ struct LocalArgument {
 };
 using Argument = std::variant<ValueArgument, PointerArgument, LocalArgument>;
 
+// Takes the text of one printf, and whether it is for standard error.
+using Printer = std::function<void(llvm::StringRef text, bool is_error)>;
+
 struct Launch {
   std::string kernel;
   unsigned dimensions = 1;
@@ -33,9 +37,11 @@ struct Launch {
   Extent local_size{1, 1, 1};
   std::array<uint64_t, 3> global_offset{};
   uint32_t dynamic_lds = 0;
+  uint32_t stack_size = 16 * 1024; // of a lane, beyond the fixed size, if the kernel has a dynamic stack
   std::vector<Argument> arguments;
   uint64_t max_instructions = 10'000'000'000;
   std::optional<uint64_t> weak_memory_seed;
+  Printer print = [](llvm::StringRef, bool) {};
 };
 
 struct Statistics {
@@ -51,6 +57,7 @@ class Simulator {
 public:
   explicit Simulator(CodeObject object);
 
+  const Chip& chip() const { return chip_; }
   const CodeObject::Kernel& kernel(llvm::StringRef name) const;
 
   // Returns the address of a zeroed buffer. Faults call it by its name.

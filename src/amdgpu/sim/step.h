@@ -19,11 +19,15 @@ public:
 
   virtual ~Step() = default;
   virtual void run(Wave& wave) const = 0;
+  // Registers that it reads beside those of `touches`, and that only the state of the wave can tell.
+  virtual llvm::SmallVector<Operand> late_sources(const Wave& /*wave*/) const { return {}; }
 
   uint16_t size = 0; // in bytes
   uint16_t cycles = 0;
   bool is_vector_alu = false;
   bool is_relative = false; // M0 chooses a register
+  bool has_late_sources = false;
+  bool overtakes_loads = false; // see Outstanding
   // Set on a load that may overwrite the result of an earlier one that this counter keeps in order.
   std::optional<Counter> ordered_by;
   llvm::SmallVector<Touch, 4> touches;
@@ -83,6 +87,7 @@ StepPointer translate_scalar_memory(const Translation& from);
 StepPointer translate_lds(const Translation& from);
 StepPointer translate_flat(const Translation& from);
 StepPointer translate_buffer(const Translation& from);
+StepPointer translate_image(const Translation& from);
 StepPointer translate_cache_control(const Translation& from);
 
 // Tries them all.

@@ -6,6 +6,20 @@
 #include <llvm/Support/MathExtras.h>
 
 namespace lanec::amdgpu::sim {
+namespace {
+
+void land(std::vector<LateStore>& stores, uint64_t up_to_serial) {
+  auto store = stores.begin();
+  for (; store != stores.end() && store->serial <= up_to_serial; ++store) {
+    if (store->size == 4) // the common size, without a call
+      std::memcpy(store->place, store->data.data(), 4);
+    else
+      std::memcpy(store->place, store->data.data(), store->size);
+  }
+  stores.erase(stores.begin(), store);
+}
+
+} // namespace
 
 // No wave is at offset zero, so that code which forgets the offset faults.
 Wave::Wave(Dispatch& dispatch, Workgroup& group, WeakMemory* weak_memory, unsigned place)
@@ -29,16 +43,18 @@ uint32_t* Wave::flat_scratch() {
   return is_addressable ? &scalars[reg::flat_scratch.code] : hidden_flat_scratch.data();
 }
 
-void Wave::count(Counter counter, unsigned latency, RegisterRange destination, bool in_order) {
+void Wave::count(Counter counter, unsigned latency, RegisterRange destination, bool in_order, bool overtakes_loads) {
   // A full counter stalls the wave.
   if (counters.in_order_count(counter) == Counters::capacity - 1)
     wait(counter, Counters::capacity - 2);
-  counters.add(counter, {serial, cycle + latency, current_pc, destination}, in_order);
+  counters.add(counter, {serial, cycle + latency, current_pc, destination, overtakes_loads}, in_order);
 }
 
 void Wave::wait(Counter counter, unsigned remaining) {
   Counters::Completed completed = counters.wait(counter, remaining);
   cycle = std::max(cycle, completed.cycle);
+  if (counter == Counter::load)
+    land(loads_into_lds, completed.serial);
   if (counter == Counter::lds)
     land_lds_stores(completed.serial);
   else if (weak_memory)
@@ -46,14 +62,7 @@ void Wave::wait(Counter counter, unsigned remaining) {
 }
 
 void Wave::land_lds_stores(uint64_t up_to_serial) {
-  auto store = late_stores.begin();
-  for (; store != late_stores.end() && store->serial <= up_to_serial; ++store) {
-    if (store->size == 4) // the common size, without a call
-      std::memcpy(store->place, store->data.data(), 4);
-    else
-      std::memcpy(store->place, store->data.data(), store->size);
-  }
-  late_stores.erase(late_stores.begin(), store);
+  land(late_stores, up_to_serial);
 }
 
 void Wave::signal_barrier() {

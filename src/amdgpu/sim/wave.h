@@ -62,7 +62,7 @@ struct ScalarDestination {
   bool wide = false;
 };
 
-// Some bytes of an LDS store that has been issued and has not landed.
+// Some bytes of an LDS store, or of a load into LDS, that has been issued and has not landed.
 struct LateStore {
   uint64_t serial;
   uint8_t* place;
@@ -120,7 +120,8 @@ struct Wave {
   uint32_t* flat_scratch();
 
   // Counts the current memory instruction on a counter, as counter_on gives it.
-  void count(Counter counter, unsigned latency, RegisterRange destination, bool in_order = true);
+  void count(Counter counter, unsigned latency, RegisterRange destination, bool in_order = true,
+             bool overtakes_loads = false);
   void wait(Counter counter, unsigned remaining);
   void land_lds_stores(uint64_t up_to_serial = UINT64_MAX);
 
@@ -150,6 +151,7 @@ struct Wave {
   std::vector<Row> vectors;     // VGPRs, then AGPRs
   std::vector<uint8_t> scratch; // each lane's bytes in turn, without the hardware's interleaving
   std::vector<LateStore> late_stores;
+  std::vector<LateStore> loads_into_lds;
   Counters counters;
 };
 

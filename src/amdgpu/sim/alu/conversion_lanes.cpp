@@ -18,11 +18,6 @@ T to_normalized(double value) {
   return to_integer<T>(__builtin_roundeven(limited * std::numeric_limits<T>::max()));
 }
 
-u16 half_toward_zero(float value) {
-  Half rounded = value;
-  return rounded.bits - (std::abs(rounded) > std::abs(value));
-}
-
 void add_between_floats(LaneTable::Section row) {
   row("cvt_f16_f32", [](float a) { return Half(a); });
   row("cvt_f32_f16 cvt_hi_f32_f16", [](Half a) { return float(a); });

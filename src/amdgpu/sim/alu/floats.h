@@ -143,6 +143,11 @@ T float_max(T a, T b, NanRule rule) {
   return choose_float(a, b, is_below(b, a), rule);
 }
 
+inline u16 half_toward_zero(float value) {
+  Half rounded = value;
+  return rounded.bits - (std::abs(rounded) > std::abs(value));
+}
+
 inline float from_bfloat(u16 bits) {
   return from_bits<float>(u32(bits) << 16);
 }

@@ -2,6 +2,7 @@
 #include "amdgpu/sim/command/command.h"
 
 #include "amdgpu/sim/command/npy.h"
+#include "amdgpu/sim/host/images.h"
 
 #include <llvm/ADT/APFloat.h>
 #include <llvm/ADT/StringExtras.h>
@@ -30,6 +31,19 @@ std::unique_ptr<llvm::MemoryBuffer> read_file(llvm::StringRef path) {
     refuse(file.getError().message());
   return std::move(*file);
 }
+
+// Only a NumPy array has a header.
+struct InputFile {
+  explicit InputFile(llvm::StringRef path) : buffer(read_file(path)) {
+    llvm::StringRef contents = buffer->getBuffer();
+    header = contents.take_front(path.ends_with(".npy") ? npy_header_size(contents) : 0);
+    data = contents.drop_front(header.size());
+  }
+
+  std::unique_ptr<llvm::MemoryBuffer> buffer;
+  llvm::StringRef header;
+  llvm::StringRef data;
+};
 
 void write_file(llvm::StringRef path, llvm::function_ref<void(llvm::raw_ostream&)> write) {
   llvm::Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream& out) {
@@ -114,13 +128,21 @@ public:
       return add_input(index, rest, kind == "inout");
     if (kind == "out")
       return add_output(index, parse_number<uint64_t>(rest.split(':').first), rest.split(':').second);
+    if (kind.starts_with("image"))
+      return add_image(index, text);
+    if (kind == "sampler")
+      return parse_sampler(rest);
     refuse("unknown kind of argument");
   }
 
   void save_outputs() const {
     for (const Output& output : outputs_)
       write_file(output.path, [&](llvm::raw_ostream& out) {
-        out << output.header << llvm::toStringRef(simulator_.buffer(output.address));
+        out << output.header;
+        if (output.image)
+          out << output.image->read();
+        else
+          out << llvm::toStringRef(simulator_.buffer(output.address));
       });
   }
 
@@ -129,6 +151,7 @@ private:
     std::string path;
     std::string header;
     uint64_t address;
+    std::optional<Image> image;
   };
 
   // Scalars and pointers are aligned to their size, as in C. Raw bytes are not aligned.
@@ -150,18 +173,53 @@ private:
     return {bytes};
   }
 
+  static std::string buffer_name(size_t index, llvm::StringRef path) {
+    return ("argument " + llvm::Twine(index + 1) + " (" + path + ")").str();
+  }
+
   uint64_t add_buffer(size_t index, llvm::StringRef path, uint64_t size) {
-    return simulator_.add_buffer(("argument " + llvm::Twine(index + 1) + " (" + path + ")").str(), size);
+    return simulator_.add_buffer(buffer_name(index, path), size);
+  }
+
+  PointerArgument add_image(size_t index, llvm::StringRef text) {
+    llvm::SmallVector<llvm::StringRef> fields;
+    text.split(fields, ':', 5);
+    if (fields.size() != 6 || !llvm::is_contained({"in", "inout", "out"}, fields[4]) || fields[5].empty())
+      refuse("expected IMAGE:SIZE:ORDER:TYPE:in:FILE, or inout or out in the place of in");
+    llvm::StringRef access = fields[4];
+    llvm::StringRef path = fields[5];
+    ImageDescription description{fields[0], {}, fields[2], fields[3]};
+    for (llvm::StringRef side : llvm::split(fields[1], 'x'))
+      description.size.push_back(parse_number<uint32_t>(side));
+    Image image(simulator_, buffer_name(index, path), description);
+    std::string header;
+    if (access != "out") {
+      InputFile file(path);
+      image.write(file.data);
+      header = file.header;
+    } else if (path.ends_with(".npy")) {
+      header = make_npy_header(image.number_type(), image.size());
+    }
+    if (access != "in")
+      outputs_.push_back({path.str(), header, 0, image});
+    return {image.argument()};
+  }
+
+  PointerArgument parse_sampler(llvm::StringRef text) {
+    llvm::SmallVector<llvm::StringRef> fields(llvm::split(text, ':'));
+    if (fields.size() != 3 || !llvm::is_contained({"normalized", "unnormalized"}, fields[0]) ||
+        !llvm::is_contained({"nearest", "linear"}, fields[2]))
+      refuse("expected sampler:COORDINATES:ADDRESSING:FILTER, as in sampler:normalized:repeat:linear or "
+             "sampler:unnormalized:clamp:nearest");
+    return {add_sampler(simulator_, fields[0] == "normalized", fields[1], fields[2] == "linear")};
   }
 
   PointerArgument add_input(size_t index, llvm::StringRef path, bool is_saved) {
-    std::unique_ptr<llvm::MemoryBuffer> file = read_file(path);
-    llvm::StringRef contents = file->getBuffer();
-    size_t header_size = path.ends_with(".npy") ? npy_header_size(contents) : 0;
-    uint64_t address = add_buffer(index, path, contents.size() - header_size);
-    llvm::copy(contents.drop_front(header_size), simulator_.buffer(address).begin());
+    InputFile file(path);
+    uint64_t address = add_buffer(index, path, file.data.size());
+    llvm::copy(file.data, simulator_.buffer(address).begin());
     if (is_saved)
-      outputs_.push_back({path.str(), contents.take_front(header_size).str(), address});
+      outputs_.push_back({path.str(), file.header.str(), address});
     return {address};
   }
 

@@ -3,6 +3,7 @@
 
 #include "amdgpu/sim/behaviour.h"
 #include "amdgpu/sim/memory/address_space.h"
+#include "amdgpu/sim/memory/texel_format.h"
 
 #include <algorithm>
 #include <bit>
@@ -19,6 +20,20 @@ struct BufferResource {
     return {behaviour,
             {uint32_t(scratch_backing), uint32_t(scratch_backing >> 32) | swizzle, UINT32_MAX,
              channels_in_order | index_stride | add_lane | (is_gfx9 ? 0 : unchecked)}};
+  }
+
+  // An array of texels, to be indexed.
+  static BufferResource for_texels(const Chip& chip, uint64_t base, uint32_t stride, uint32_t count, unsigned format,
+                                   uint32_t selects) {
+    const Behaviour& behaviour = behaviour_of(chip);
+    uint32_t format_bits =
+        behaviour.resource_layout == ResourceLayout::gfx9 ? format % 64 << 15 | format / 64 << 12 : format << 12;
+    return {behaviour, {uint32_t(base), uint32_t(base >> 32) | stride << 16, count, selects | format_bits}};
+  }
+
+  // What texel_format takes, for the field of a typed instruction.
+  static unsigned format_number(const Behaviour& behaviour, unsigned field) {
+    return behaviour.resource_layout == ResourceLayout::gfx9 ? gfx9_format_number(field % 16, field / 16) : field;
   }
 
   static BufferResource read(const Chip& chip, const uint32_t* sgprs) {
@@ -41,10 +56,9 @@ struct BufferResource {
     return words[1] >> 31 ? 4 : 0;
   }
 
-  // As a typed buffer instruction of the family would give it.
   uint32_t format() const {
     if (behaviour.resource_layout == ResourceLayout::gfx9)
-      return (words[3] >> 15 & 15) | (words[3] >> 12 & 7) << 4;
+      return gfx9_format_number(words[3] >> 15 & 15, words[3] >> 12 & 7);
     return words[3] >> 12 & (behaviour.resource_layout == ResourceLayout::gfx10 ? 127 : 63);
   }
 

@@ -41,11 +41,12 @@ public:
     uint64_t base = wave.read(base_) + offset_;
     GlobalPlacer placer(wave.dispatch.memory, transfer_);
     Places places;
-    for_each_lane(wave.exec(), [&](unsigned lane) {
+    LaneMask lanes = transfer_.addressing_lanes(wave);
+    for_each_lane(lanes, [&](unsigned lane) {
       // Only the `addtid` instructions have no address register.
       places[lane] = placer.place(lane, base + (address_dwords_ > 0 ? vector_address(wave, lane) : uint64_t(4) * lane));
     });
-    perform_global(wave, transfer_, wave.exec(), places);
+    perform_global(wave, transfer_, lanes, places);
     wave.count(counter_, vector_memory_latency, transfer_.result);
   }
 };
@@ -65,7 +66,7 @@ public:
     for_each_lane(wave.exec(), [&](unsigned lane) {
       places[lane] = scratch_place(wave, lane, (base + vector_address(wave, lane)) & mask, transfer_);
     });
-    perform_private(wave, wave.exec(), places);
+    perform_private(wave, transfer_, wave.exec(), places);
     wave.count(counter_, vector_memory_latency, transfer_.result);
   }
 };
@@ -98,7 +99,7 @@ public:
       check_scratch_base(wave);
     if (in_lds != 0)
       wave.land_lds_stores();
-    perform_private(wave, in_lds | in_scratch, places);
+    perform_private(wave, transfer_, in_lds | in_scratch, places);
     perform_global(wave, transfer_, wave.exec() & ~(in_lds | in_scratch), places);
     count(wave, in_lds != 0, in_lds == 0 || in_lds != wave.exec());
   }

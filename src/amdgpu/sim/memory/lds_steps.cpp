@@ -48,7 +48,7 @@ private:
     // Up to this address no check can fail.
     bool is_atomic = access.transfer.kind == Transfer::Kind::atomic;
     int64_t safe = is_atomic ? -1 : std::ssize(wave.group.lds) - access.transfer.size;
-    for_each_lane(wave.exec(), [&](unsigned lane) {
+    for_each_lane(access.transfer.addressing_lanes(wave), [&](unsigned lane) {
       uint32_t address =
           access.offset + (address_row_ ? wave.vectors[*address_row_][lane] : uint16_t(wave.m0()) + 4 * lane);
       places[lane] = address <= safe ? lds + address : lds_place(wave, lane, address, access.transfer);

@@ -3,6 +3,7 @@
 
 #include "amdgpu/sim/alu/bits.h"
 #include "amdgpu/sim/behaviour.h"
+#include "amdgpu/sim/items.h"
 #include "amdgpu/sim/memory/weak_memory.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -37,10 +38,62 @@ void read_size(llvm::StringRef name, Transfer& transfer) {
     else if (word == "hi")
       transfer.part = Transfer::Part::high_half;
     else if (llvm::StringRef("xyzw").starts_with(word))
-      transfer.size = 4 * word.size();
+      std::tie(transfer.size, transfer.channels.mask) = std::pair(4 * word.size(), first_lanes(word.size()));
     else if (unsigned bits = 0; !word.drop_front().getAsInteger(10, bits))
       std::tie(transfer.size, transfer.sign_extends) = std::pair(bits / 8, word.front() == 'i');
   }
+  transfer.channels.width = transfer.part == Transfer::Part::whole ? 32 : 16;
+  transfer.channels.first_item = transfer.part == Transfer::Part::high_half;
+}
+
+// The LDS instructions are named as in ds_load_b64_tr_b16 (CDNA4 manual, 11.4). The global ones load eight items for
+// each lane (RDNA4 manual, 11.6.2).
+void read_transposition(const Translation& from, Transfer& transfer) {
+  if (from.info.format == Format::ds) {
+    unsigned item_width = 0;
+    from.name.rsplit("_tr_b").second.getAsInteger(10, item_width);
+    transfer.transposition = {item_width, 16};
+    transfer.size = 4 * transfer.result.count;
+  } else {
+    transfer.transposition = {transfer.size, 8, from.dispatch.wave_size == 64};
+  }
+}
+
+void transpose(const Transfer& transfer, Wave& wave, LaneMask lanes, const std::array<LaneData, max_lanes>& loaded) {
+  auto [width, group, spreads] = *transfer.transposition;
+  std::array<Row, 4> rows;
+  for_each_lane(lanes, [&](unsigned lane) {
+    for (auto [row, word] : llvm::zip(rows, loaded[lane]))
+      row[lane] = word;
+  });
+  unsigned items = transfer.size * 8 / width;
+  unsigned kept = items >> spreads;
+  for_each_lane(lanes, [&](unsigned lane) {
+    for (unsigned item = 0; item < items; ++item) {
+      unsigned place = item * group + lane % group;
+      write_item(&wave.vectors[transfer.result_row], lane + item / kept * 32, item % kept, width,
+                 read_item(rows.data(), lane - lane % group + place / items, place % items, width));
+    }
+  });
+}
+
+// The bytes hold garbage until a wait on the load's counter makes the data land.
+void send_to_lds(const Transfer& transfer, Wave& wave, LaneMask lanes, const std::array<LaneData, max_lanes>& loaded) {
+  Transfer write{.kind = Transfer::Kind::store, .size = std::max(transfer.size, 4U)};
+  if (transfer.format)
+    write.size = 4;
+  uint32_t start = (wave.m0() & (std::bit_ceil(wave.dispatch.chip.lds_size) - 1)) + transfer.lds_target->offset;
+  wave.land_lds_stores();
+  for_each_lane(lanes, [&](unsigned lane) {
+    LaneData data = loaded[lane];
+    if (transfer.format)
+      data = transfer.swizzle.apply(transfer.format->decode(data), *transfer.format);
+    else if (transfer.sign_extends)
+      data[0] = extract_field(i32(data[0]), 0, transfer.size * 8);
+    uint8_t* place = lds_place(wave, lane, start + lane * transfer.lds_target->stride, write);
+    fill_with_garbage(place, write.size, wave.serial + lane);
+    wave.loads_into_lds.push_back({wave.serial, place, data, write.size});
+  });
 }
 
 void read_atomic(const Translation& from, unsigned data_index, Transfer& transfer) {
@@ -72,24 +125,54 @@ uint8_t* place_within(llvm::MutableArrayRef<uint8_t> bytes, const char* space, u
 
 } // namespace
 
-std::optional<Transfer> describe_transfer(const Translation& from, unsigned data_index) {
+Transfer describe_registers(const Translation& from, unsigned data_index) {
   const Modifiers& modifiers = from.instruction.modifiers;
-  if (!from.info.has(flag::load | flag::store) || from.info.has(flag::to_lds) || modifiers.lds || modifiers.gds ||
-      modifiers.tfe || from.name.contains("_tr_") || (from.name.contains("d16") && from.name.contains("format")))
-    return std::nullopt;
   using enum Transfer::Kind;
   Transfer transfer;
   transfer.kind = from.info.has(flag::atomic) ? atomic : from.info.has(flag::store) ? store : load;
   transfer.result = from.result_registers();
   transfer.result_row = from.has_result() ? from.result_row() : 0;
   transfer.data_row = transfer.writes() ? from.source_row(data_index) : 0;
-  transfer.keeps_other_half = !from.dispatch.may_have_sramecc();
+  transfer.channels.keeps_other_half = !from.dispatch.may_have_sramecc();
+  transfer.channels.repeats_first = behaviour_of(from.chip).stores_repeat_first_channel;
   transfer.cache_bits = modifiers.cache;
-  if (transfer.kind == atomic)
+  transfer.reports_residency = modifiers.tfe && transfer.returns();
+  return transfer;
+}
+
+std::optional<Transfer> describe_transfer(const Translation& from, unsigned data_index) {
+  const Modifiers& modifiers = from.instruction.modifiers;
+  if (!from.info.has(flag::load | flag::store) || modifiers.gds)
+    return std::nullopt;
+  Transfer transfer = describe_registers(from, data_index);
+  if (transfer.kind == Transfer::Kind::atomic)
     read_atomic(from, data_index, transfer);
   else
     read_size(from.name, transfer);
+  if (from.name.contains("_tr_"))
+    read_transposition(from, transfer);
+  // CDNA4 manual, 9.1.9.
+  if (from.info.has(flag::to_lds) || modifiers.lds)
+    transfer.lds_target = {uint32_t(from.instruction.immediate), transfer.size > 4 ? 16U : 4U};
   return transfer.size != 0 ? std::optional(transfer) : std::nullopt;
+}
+
+void Transfer::use_format(TexelFormat texel_format, Swizzle texel_swizzle) {
+  format = texel_format;
+  swizzle = texel_swizzle;
+  size = texel_format.size();
+}
+
+LaneMask Transfer::addressing_lanes(const Wave& wave) const {
+  if (!transposition || wave.exec() == 0)
+    return wave.exec();
+  if (wave.exec() != wave.all_lanes)
+    fault("a load that transposes needs every lane to be active");
+  return first_lanes(transposition->spreads ? 32 : wave.lanes);
+}
+
+void Transfer::deliver(Wave& wave, LaneMask lanes, const std::array<LaneData, max_lanes>& loaded) const {
+  (lds_target ? send_to_lds : transpose)(*this, wave, lanes, loaded);
 }
 
 void Transfer::check_alignment(unsigned lane, uint64_t address) const {
@@ -98,6 +181,8 @@ void Transfer::check_alignment(unsigned lane, uint64_t address) const {
 }
 
 LaneData Transfer::read_data(const Wave& wave, unsigned lane) const {
+  if (format)
+    return format->encode(swizzle.undo(channels.read(&wave.vectors[data_row], lane, *format)));
   LaneData data{};
   for (unsigned dword = 0; dword * 4 < size; ++dword) {
     data[dword] = wave.vectors[data_row + dword][lane];
@@ -117,9 +202,11 @@ LaneData Transfer::updated(const Wave& wave, const LaneData& old, const LaneData
 }
 
 void Transfer::write_result(Wave& wave, unsigned lane, const LaneData& loaded) const {
+  if (format)
+    return channels.write(&wave.vectors[result_row], lane, *format, swizzle.apply(format->decode(loaded), *format));
   uint32_t& first = wave.vectors[result_row][lane];
   uint32_t value = sign_extends ? extract_field(i32(loaded[0]), 0, size * 8) : loaded[0];
-  uint32_t other = keeps_other_half ? first : 0;
+  uint32_t other = channels.keeps_other_half ? first : 0;
   first = part == Part::whole      ? value
           : part == Part::low_half ? pack_halves(value, other >> 16)
                                    : pack_halves(other, value);
@@ -130,9 +217,16 @@ void Transfer::write_result(Wave& wave, unsigned lane, const LaneData& loaded) c
 void Transfer::perform(Wave& wave, LaneMask lanes, const Places& places) const {
   static constexpr std::array loads{load_dwords<1>, load_dwords<2>, load_dwords<3>, load_dwords<4>};
   static constexpr std::array stores{store_dwords<1>, store_dwords<2>, store_dwords<3>, store_dwords<4>};
-  if (kind == Kind::load && size >= 4)
+  if (needs_all_lanes()) {
+    std::array<LaneData, max_lanes> loaded{};
+    for_each_lane(lanes, [&](unsigned lane) {
+      std::copy_n(places[lane], places[lane] ? size : 0, reinterpret_cast<uint8_t*>(&loaded[lane]));
+    });
+    return deliver(wave, lanes, loaded);
+  }
+  if (kind == Kind::load && size >= 4 && !format)
     return loads[size / 4 - 1](&wave.vectors[result_row], lanes, places);
-  if (kind == Kind::store && size >= 4)
+  if (kind == Kind::store && size >= 4 && !format)
     return stores[size / 4 - 1](&wave.vectors[data_row], lanes, places);
   for_each_lane(lanes, [&](unsigned lane) {
     LaneData old{};
@@ -154,7 +248,8 @@ uint8_t* lds_place(Wave& wave, unsigned lane, uint64_t address, const Transfer& 
 
 uint8_t* scratch_place(Wave& wave, unsigned lane, uint64_t address, const Transfer& transfer) {
   size_t size = wave.dispatch.scratch_size;
-  return place_within({wave.scratch.data() + lane * size, size}, "scratch", lane, address, transfer);
+  const char* space = wave.dispatch.has_dynamic_stack ? "scratch; a larger --stack-size may help" : "scratch";
+  return place_within({wave.scratch.data() + lane * size, size}, space, lane, address, transfer);
 }
 
 uint8_t* GlobalPlacer::place_slowly(unsigned lane, uint64_t address) {
@@ -172,7 +267,8 @@ uint8_t* GlobalPlacer::place_slowly(unsigned lane, uint64_t address) {
 }
 
 VectorMemoryStep::VectorMemoryStep(const Chip& chip, const Transfer& transfer)
-    : transfer_(transfer), counter_(counter_on(chip, transfer.returns() ? Counter::load : Counter::store)) {
+    : transfer_(transfer),
+      counter_(counter_on(chip, transfer.returns() || transfer.lds_target ? Counter::load : Counter::store)) {
   ordered_by = counter_;
 }
 
@@ -183,10 +279,20 @@ void VectorMemoryStep::perform_global(Wave& wave, const Transfer& part, LaneMask
     part.perform(wave, lanes, places);
 }
 
-void VectorMemoryStep::perform_private(Wave& wave, LaneMask lanes, const Places& places) const {
+void VectorMemoryStep::perform_private(Wave& wave, const Transfer& part, LaneMask lanes, const Places& places) const {
+  finish_earlier_loads(wave);
+  part.perform(wave, lanes, places);
+}
+
+void VectorMemoryStep::finish_earlier_loads(Wave& wave) const {
   if (wave.weak_memory)
     wave.weak_memory->finish_writers(wave, transfer_.result);
-  transfer_.perform(wave, lanes, places);
+}
+
+void VectorMemoryStep::report_residency(Wave& wave) const {
+  if (transfer_.reports_residency)
+    for_each_lane(wave.exec(),
+                  [&](unsigned lane) { wave.vectors[transfer_.result_row + transfer_.result.count - 1][lane] = 0; });
 }
 
 } // namespace lanec::amdgpu::sim

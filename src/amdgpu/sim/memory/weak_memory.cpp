@@ -126,6 +126,9 @@ void WeakMemory::issue(Wave& wave, Counter counter, const Transfer& transfer, La
     if (auto place = reinterpret_cast<uintptr_t>(places[lane]))
       request.bounds = {std::min(request.bounds.first, place), std::max(request.bounds.second, place + transfer.size)};
   });
+  // Where its data go depends on the wave's present state.
+  if (transfer.needs_all_lanes())
+    perform_where(unit_of(wave), [number = request.number](const Request& other) { return other.number == number; });
 }
 
 void WeakMemory::issue_write_back(Wave& wave) {
@@ -150,8 +153,9 @@ void WeakMemory::perform(Unit& unit, const Request& request) const {
   }
   const Transfer& transfer = *request.transfer;
   unsigned bypassed = bypassed_levels(dispatch_, transfer, spreads_workgroups_);
+  std::array<LaneData, max_lanes> loaded;
   for_each_lane(request.lanes, [&](unsigned lane) {
-    LaneData old{};
+    LaneData& old = loaded[lane] = {};
     uint8_t* place = request.places[lane];
     if (place && transfer.kind != Transfer::Kind::store)
       read_through(unit.first, place, transfer.size, old.data(), bypassed);
@@ -160,9 +164,11 @@ void WeakMemory::perform(Unit& unit, const Request& request) const {
       LaneData data = is_atomic ? transfer.updated(*request.wave, old, request.data[lane]) : request.data[lane];
       write_through(unit.first, place, transfer.size, data.data(), bypassed);
     }
-    if (transfer.returns())
+    if (transfer.returns() && !transfer.needs_all_lanes())
       transfer.write_result(*request.wave, lane, old);
   });
+  if (transfer.needs_all_lanes())
+    transfer.deliver(*request.wave, request.lanes, loaded);
 }
 
 // Performs the chosen requests, and those that they must follow, oldest first.
