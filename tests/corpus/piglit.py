@@ -17,9 +17,9 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from harness import corpus, runner
 from harness.runner import FAILED, PASSED, Result
-from harness.simulator import Buffer, Launch, by_value, simulate
+from harness.simulator import Buffer, Image, Launch, by_value, simulate
 from harness.tools import CommandFailure, Failure
-from piglit_format import parse_value, read_tests
+from piglit_format import parse_sampler, parse_value, read_tests
 
 KNOWN_FAILURES = tomllib.loads(Path(__file__).with_name("piglit_known_failures.toml").read_text())["failure"]
 MAX_WORKGROUP_SIZE = 256
@@ -35,13 +35,25 @@ def choose_local_size(global_size):
     return sizes
 
 
-def make_argument(given, expected):
-    if given is None:
-        return Buffer(UNWRITTEN_BYTE * expected.size)
+def make_buffer(value, data):
+    if not value.settings:
+        return Buffer(data)
+    kind, width, height, order, channel_type = (
+        value.settings[f"image_{key}"] for key in ("type", "width", "height", "channel_order", "channel_data_type")
+    )
+    return Image(data, f"image{kind}", [int(width), int(height)], order, channel_type)
+
+
+def make_argument(description, expected):
+    if description is None:
+        return make_buffer(expected, UNWRITTEN_BYTE * expected.size)
+    if description.startswith("sampler"):
+        return parse_sampler(description)
+    given = parse_value(description)
     if not given.is_buffer:
         return by_value(given.to_bytes())
     # piglit sets an argument with a size and no data, which is how OpenCL asks for local memory.
-    return f"local:{given.size}" if given.data is None else Buffer(given.to_bytes())
+    return f"local:{given.size}" if given.data is None else make_buffer(given, given.to_bytes())
 
 
 def within_tolerance(actual, expected):
@@ -54,7 +66,7 @@ def within_tolerance(actual, expected):
 
 
 def run_test(workspace, code_object, test):
-    inputs = {position: parse_value(text) for position, text in test.inputs.items()}
+    inputs = test.inputs
     outputs = {position: parse_value(text) for position, text in test.outputs.items()}
     arguments = [make_argument(inputs.get(position), outputs.get(position)) for position in sorted(inputs | outputs)]
     global_size = test.sizes("global_size") or [1]
@@ -107,7 +119,7 @@ def check(options, workspace, case):
         return runner.attempt(name, lambda: run_test(workspace, code_object, test))
 
     tests = {f"{case.name}/{t.name}": t for t in read_tests(case.subject) if runner.wants_part(options, t.name)}
-    known = {name: find_known_failure(name, case.mcpu) for name in tests}
+    known = {name: find_known_failure(name, workspace.target.chip) for name in tests}
     compiled = compile_with(options.compiler)
     if isinstance(compiled, Failure) and (compiled.status != 1 or not any(known.values())):
         raise compiled  # Reported once for the module. No entry of the list excuses a crash.

@@ -33,6 +33,7 @@ class Value:
     data: np.ndarray | None
     tolerance: float
     in_ulps: bool
+    settings: dict[str, str]  # Of an image, in lower case.
 
     @property
     def size(self) -> int:
@@ -80,14 +81,33 @@ def parse_number(word: str, value_type: Type) -> float | int:
     return int(word, 16 if is_hexadecimal else 10) % 2**64
 
 
+def parse_settings(text: str) -> dict[str, str]:
+    words = text.lower().split()
+    return dict(zip(words[::2], words[1::2], strict=True))
+
+
+def parse_sampler(description: str) -> str:
+    """Turn `sampler KEY VALUE ...` into lanec-run's argument."""
+    settings = parse_settings(description.removeprefix("sampler"))
+    coordinates = "normalized" if settings["normalized_coords"] == "1" else "unnormalized"
+    return f"sampler:{coordinates}:{settings['addressing_mode']}:{settings['filter_mode']}"
+
+
 def parse_value(description: str) -> Value:
-    """Parse `TYPE VALUES` or `buffer TYPE[N] VALUES`, with `repeat`, `NULL` and `tolerance X [ulp]`."""
+    """Parse `TYPE VALUES`, `buffer TYPE[N] VALUES` or `image TYPE VALUES KEY VALUE ...`.
+
+    There may also be `repeat`, `NULL` and `tolerance X [ulp]`.
+    """
     description, _, tolerance = description.partition("tolerance")
-    match = re.fullmatch(r"(buffer\s+)?(\w+)(?:\[(\d+)\])?\s*(repeat\s)?(.*)", description.strip())
+    description, *rest = description.partition("image_type")
+    settings = parse_settings("".join(rest))
+    match = re.fullmatch(r"(buffer\s+|image\s+)?(\w+)(?:\[(\d+)\])?\s*(repeat\s)?(.*)", description.strip())
     value_type = parse_type(match[2])
     if value_type is None:
         raise Failure(f"lanec-run takes no argument of type {match[2]}")
     count, words = int(match[3] or 1), match[5].split()
+    if settings:
+        count = int(settings["image_width"]) * int(settings["image_height"])
     data = None
     if words != ["NULL"]:
         numbers = [parse_number(word, value_type) for word in words]
@@ -97,4 +117,4 @@ def parse_value(description: str) -> Value:
             data = np.array(numbers, np.float64 if value_type.is_float else np.uint64).astype(value_type.element)
         data = data.reshape(count, value_type.length)
     limit, *unit = tolerance.split() or ["0"]
-    return Value(value_type, bool(match[1]), count, data, float(limit), unit == ["ulp"])
+    return Value(value_type, bool(match[1]), count, data, float(limit), unit == ["ulp"], settings)

@@ -16,6 +16,20 @@ class Buffer:
     data: bytes
 
 
+@dataclass(frozen=True)
+class Image(Buffer):
+    """An image argument, whose bytes are its rows without gaps. The names are lanec-run's."""
+
+    kind: str
+    size: Sequence[int]
+    channel_order: str
+    channel_type: str
+
+    @property
+    def description(self) -> str:
+        return f"{self.kind}:{'x'.join(map(str, self.size))}:{self.channel_order}:{self.channel_type}"
+
+
 # A string is an argument as lanec-run spells it, such as "i32:7" or "local:256".
 Argument = Buffer | str
 
@@ -32,11 +46,17 @@ class Launch:
     arguments: Sequence[Argument]
     global_offset: Sequence[int] = ()
     dynamic_lds: int = 0
+    options: Sequence[str] = ()  # More of lanec-run's.
 
 
 def simulate(workspace: Workspace, code_object: Path, launch: Launch) -> dict[int, bytes]:
     """Run a kernel, and return what each buffer holds afterwards, by the argument's position."""
-    words = ["--max-instructions", str(INSTRUCTION_LIMIT)]
+    return simulate_and_print(workspace, code_object, launch)[0]
+
+
+def simulate_and_print(workspace: Workspace, code_object: Path, launch: Launch) -> tuple[dict[int, bytes], str]:
+    """The same, with what the kernel has printed."""
+    words = ["--max-instructions", str(INSTRUCTION_LIMIT), *launch.options]
     for option, sizes in [
         ("--global", launch.global_size),
         ("--local", launch.local_size),
@@ -52,10 +72,11 @@ def simulate(workspace: Workspace, code_object: Path, launch: Launch) -> dict[in
             words.append(argument)
             continue
         files[index] = workspace.write(f"{code_object.stem}.arg{index}", argument.data)
-        words.append(f"inout:{files[index].name}")
+        prefix = f"{argument.description}:" if isinstance(argument, Image) else ""
+        words.append(f"{prefix}inout:{files[index].name}")
         if workspace.keep:
             # The run overwrites the buffer, so commands.sh restores it from a copy.
             original = workspace.write(f"input.arg{index}", argument.data)
             workspace.log("cp", original.name, files[index].name)
-    workspace.run(workspace.programs.find("lanec-run"), code_object.name, launch.kernel, *words)
-    return {index: file.read_bytes() for index, file in files.items()}
+    text = workspace.run(workspace.programs.find("lanec-run"), code_object.name, launch.kernel, *words)
+    return {index: file.read_bytes() for index, file in files.items()}, text

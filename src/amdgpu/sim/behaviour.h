@@ -43,6 +43,10 @@ inline const Behaviour& behaviour_of(const Chip& chip) {
                              .permutes_whole_wave = true,
                              .has_fnuz_bytes = true,
                              .negates_double_matrices = true};
+  static constexpr Behaviour gfx950{.short_forms_clear_high_half = true,
+                                    .flat_counts_in_order = false,
+                                    .permutes_whole_wave = true,
+                                    .negates_double_matrices = true};
   constexpr Behaviour gfx10{.resource_layout = ResourceLayout::gfx10, .samples_overtake_loads = true};
   constexpr Behaviour gfx11{
       .resource_layout = ResourceLayout::gfx11, .repeats_matrix_factors = true, .samples_overtake_loads = true};
@@ -54,7 +58,7 @@ inline const Behaviour& behaviour_of(const Chip& chip) {
                             .stores_repeat_first_channel = true,
                             .has_large_images = true};
   static constexpr std::array<Behaviour, family_count> families{gfx9, gfx90a, gfx942, gfx10, gfx11, gfx12};
-  return families[unsigned(chip.family)];
+  return chip.has(Extension::cdna4) ? gfx950 : families[unsigned(chip.family)];
 }
 
 } // namespace lanec::amdgpu::sim

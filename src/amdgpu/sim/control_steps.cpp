@@ -20,7 +20,8 @@ constexpr uint16_t workgroup_barrier = 0xffff;
 constexpr Opcode without_effect[] = {
     s_nop,        v_nop,         s_clause,      s_delay_alu,      s_waitcnt_depctr, s_set_inst_prefetch_distance,
     s_setprio,    s_wakeup,      s_version,     s_incperflevel,   s_decperflevel,   s_ttracedata,
-    s_icache_inv, s_wait_expcnt, s_wait_bvhcnt, s_waitcnt_expcnt, s_ttracedata_imm,
+    s_icache_inv, s_wait_expcnt, s_wait_bvhcnt, s_waitcnt_expcnt, s_ttracedata_imm, s_wait_event,
+    ds_nop,
 };
 
 StepPointer no_effect() {
@@ -144,14 +145,25 @@ public:
       wave.mode.bits = merged;
     else if (id_ == flat_scratch_low || id_ == flat_scratch_high)
       wave.flat_scratch()[id_ - flat_scratch_low] = merged;
+    else if (llvm::is_contained(plain_ids, id_))
+      wave.hardware_registers[id_] = merged;
     else
       fault("the simulator can't write hardware register " + llvm::Twine(id_));
   }
 
 private:
-  enum Id : uint8_t { mode = 1, memory_bases = 15, flat_scratch_low = 20, flat_scratch_high = 21, cycles = 29 };
+  enum Id : uint8_t {
+    mode = 1,
+    memory_bases = 15,
+    flat_scratch_low = 20,
+    flat_scratch_high = 21,
+    cycles = 29,
+    cycles_high = 30
+  };
+  // The flags and masks of exceptions, which we never raise, and gfx12's scheduling mode.
+  static constexpr std::array<unsigned, 5> plain_ids{3, 17, 18, 19, 26};
 
-  // The others tell where the wave runs and what it has raised, and read as zero.
+  // The others tell where the wave runs, and read as zero.
   uint32_t whole(Wave& wave) const {
     switch (id_) {
     case mode: return wave.mode.bits;
@@ -159,7 +171,8 @@ private:
     case flat_scratch_low: return wave.flat_scratch()[0];
     case flat_scratch_high: return wave.flat_scratch()[1];
     case cycles: return wave.cycle;
-    default: return 0;
+    case cycles_high: return wave.cycle >> 32;
+    default: return wave.hardware_registers[id_];
     }
   }
 
@@ -183,12 +196,18 @@ StepPointer set_indexing(const Translation& from, uint32_t changed_bits) {
   });
 }
 
-StepPointer read_clock(const Translation& from) {
-  return make_step([result = from.scalar_result(0), registers = from.result_registers(),
+// For a value that arrives as that of a scalar load does.
+template <typename Read>
+StepPointer read_slowly(const Translation& from, Read read) {
+  return make_step([read, result = from.scalar_result(0), registers = from.result_registers(),
                     counter = counter_on(from.chip, Counter::scalar)](Wave& wave) {
-    wave.write(result, wave.cycle);
+    wave.write(result, read(wave));
     wave.count(counter, scalar_load_latency, registers, /*in_order=*/false);
   });
+}
+
+StepPointer read_clock(const Translation& from) {
+  return read_slowly(from, [](const Wave& wave) { return wave.cycle; });
 }
 
 StepPointer translate_state(const Translation& from) {
@@ -209,6 +228,12 @@ StepPointer translate_state(const Translation& from) {
   case s_set_gpr_idx_idx: return set_indexing(from, 0x00ff);
   case s_set_gpr_idx_mode: return set_indexing(from, 0xf000);
   case s_set_gpr_idx_off: return make_step([](Wave& wave) { wave.indexes_vgprs = false; });
+  case s_get_waveid_in_workgroup: return read_slowly(from, [](const Wave& wave) { return wave.index; });
+  case s_get_barrier_state:
+    if (from.instruction.sources[0] != reg::integer(-1))
+      return nullptr;
+    return read_slowly(
+        from, [](const Wave& wave) { return wave.group.barrier_arrivals << 16 | wave.group.live_waves << 4 | 1; });
   case s_memtime:
   case s_memrealtime: return read_clock(from);
   case s_sendmsg_rtn_b32:
@@ -245,7 +270,7 @@ StepPointer translate_stop(const Translation& from) {
 } // namespace
 
 StepPointer translate_control(const Translation& from) {
-  if (llvm::is_contained(without_effect, from.instruction.opcode))
+  if (llvm::is_contained(without_effect, from.instruction.opcode) || from.info.has(flag::prefetch))
     return no_effect();
   if (is_relative_move(from.instruction.opcode)) {
     // The program runs a plain move in its place.

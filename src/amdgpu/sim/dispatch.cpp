@@ -86,7 +86,9 @@ void read_register_counts(Dispatch& dispatch) {
     refuse("the kernel descriptor asks for a wave size that the chip lacks");
   unsigned vector_count = (dispatch.field(field::vgpr_blocks) + 1) * chip.vgprs(dispatch.wave_size).encoding_granule;
   dispatch.vgpr_count = std::min<unsigned>(vector_count, chip.addressable_vgprs);
-  if (chip.addressable_agprs != 0) {
+  if (chip.has_separate_agpr_file()) {
+    dispatch.agpr_count = dispatch.vgpr_count;
+  } else if (chip.addressable_agprs != 0) {
     dispatch.vgpr_count = (dispatch.field(field::accum_offset) + 1) * 4;
     if (dispatch.vgpr_count > vector_count)
       refuse("the kernel descriptor's accum_offset lies beyond its registers");
@@ -273,6 +275,7 @@ Dispatch::Dispatch(const Chip& chip, const CodeObject& object, const CodeObject:
   scratch_size = scratch_bytes_per_lane(*this);
   for (unsigned axis = 0; axis < 3; ++axis)
     group_count[axis] = llvm::divideCeil(launch.global_size[axis], launch.local_size[axis]);
+  wave_syncs[0].counter = total_groups() - 1; // as the runtime does before a cooperative launch
   queue_address = add_constant(memory, "the queue", Queue{{}, shared_aperture >> 32, private_aperture >> 32});
   KernargWriter(*this).write();
   packet_address = add_constant(memory, "the dispatch packet", make_packet(*this));

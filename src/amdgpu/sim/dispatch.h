@@ -8,6 +8,12 @@ namespace lanec::amdgpu::sim {
 
 inline constexpr unsigned max_resident_groups = 64;
 
+// A semaphore or a barrier of the GWS instructions.
+struct WaveSync {
+  uint32_t counter = 0;
+  uint64_t releases = 0; // how often it has let all waiting waves go
+};
+
 struct Dispatch {
   // Checks the launch against the kernel, and writes the kernel arguments and the dispatch packet.
   Dispatch(const Chip& chip, const CodeObject& object, const CodeObject::Kernel& kernel, const Launch& launch,
@@ -41,6 +47,7 @@ struct Dispatch {
   uint64_t queue_address = 0;
   uint64_t printf_buffer_address = 0;
   std::optional<Hostcalls> hostcalls;
+  std::array<WaveSync, 64> wave_syncs;
 };
 
 } // namespace lanec::amdgpu::sim

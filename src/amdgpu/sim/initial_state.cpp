@@ -118,6 +118,7 @@ void Wave::start(unsigned index_in_group) {
   fill_with_garbage(vectors.data(), vectors.size() * sizeof(Row), salt + 1);
   fill_with_garbage(scratch.data(), scratch.size(), salt + 2);
   hidden_flat_scratch = {};
+  hardware_registers = {};
   scalars[reg::null.code] = 0;
   scalars[scc_slot] &= 1;
 

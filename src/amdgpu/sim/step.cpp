@@ -64,9 +64,10 @@ RegisterRange Translation::result_registers() const {
 }
 
 StepPointer translate(const Translation& from) {
-  for (auto translator : {translate_control, translate_scalar_alu, translate_cross_lane, translate_vector_alu,
-                          translate_matrix, translate_scaled_conversion, translate_cache_control,
-                          translate_scalar_memory, translate_lds, translate_flat, translate_buffer, translate_image})
+  for (auto translator :
+       {translate_control, translate_scalar_alu, translate_cross_lane, translate_vector_alu, translate_matrix,
+        translate_scaled_conversion, translate_cache_control, translate_scalar_memory, translate_lds,
+        translate_wave_sync, translate_flat, translate_buffer, translate_image})
     if (StepPointer step = translator(from))
       return step;
   return nullptr;

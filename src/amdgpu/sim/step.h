@@ -85,6 +85,7 @@ StepPointer translate_scaled_conversion(const Translation& from);
 StepPointer translate_cross_lane(const Translation& from);
 StepPointer translate_scalar_memory(const Translation& from);
 StepPointer translate_lds(const Translation& from);
+StepPointer translate_wave_sync(const Translation& from);
 StepPointer translate_flat(const Translation& from);
 StepPointer translate_buffer(const Translation& from);
 StepPointer translate_image(const Translation& from);

@@ -9,10 +9,9 @@ namespace {
 // How many passes a vector instruction needs, compared with a 32-bit add.
 unsigned slowdown(const Chip& chip, const OpcodeInfo& row) {
   bool is_double = row.definitions[0].type == OperandType::f64 || row.sources[0].type == OperandType::f64;
-  bool has_fast_doubles = chip.addressable_agprs != 0;
   bool is_wide_multiply = row.name.starts_with("v_mul_hi_") || row.name.starts_with("v_mul_lo_u32") ||
                           row.name.starts_with("v_mad_u64") || row.name.starts_with("v_mad_i64");
-  if (is_double && !has_fast_doubles)
+  if (is_double && !chip.has_fast_doubles)
     return 16;
   return row.has(flag::transcendental) || (is_wide_multiply && !row.name.ends_with("24")) ? 4 : 1;
 }
@@ -20,7 +19,8 @@ unsigned slowdown(const Chip& chip, const OpcodeInfo& row) {
 uint64_t resident_waves(const Dispatch& dispatch) {
   const Chip& chip = dispatch.chip;
   const VectorFile& file = chip.vgprs(dispatch.wave_size);
-  uint64_t registers = llvm::alignTo(dispatch.vgpr_count + dispatch.agpr_count, file.allocation_granule);
+  uint64_t registers = llvm::alignTo(dispatch.vgpr_count + (chip.has_unified_vector_file ? dispatch.agpr_count : 0),
+                                     file.allocation_granule);
   uint64_t waves = std::min<uint64_t>(chip.max_waves_per_simd, file.size / registers);
   if (dispatch.lds_size == 0)
     return waves;

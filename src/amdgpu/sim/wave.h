@@ -144,12 +144,14 @@ struct Wave {
   Mode mode;
   bool indexes_vgprs = false; // s_set_gpr_idx_on
   uint64_t barriers_signalled = 0;
-  unsigned turns_to_stall = 0; // with weak memory
+  std::optional<uint64_t> awaited_release; // WaveSync::releases when the wave began to wait
+  unsigned turns_to_stall = 0;             // with weak memory
 
   std::array<uint32_t, slot_count> scalars{};
   std::array<uint32_t, 2> hidden_flat_scratch{};
-  std::vector<Row> vectors;     // VGPRs, then AGPRs
-  std::vector<uint8_t> scratch; // each lane's bytes in turn, without the hardware's interleaving
+  std::array<uint32_t, 64> hardware_registers{}; // those that keep what is written, and affect nothing
+  std::vector<Row> vectors;                      // VGPRs, then AGPRs
+  std::vector<uint8_t> scratch;                  // each lane's bytes in turn, without the hardware's interleaving
   std::vector<LateStore> late_stores;
   std::vector<LateStore> loads_into_lds;
   Counters counters;

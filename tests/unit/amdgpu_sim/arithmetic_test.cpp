@@ -127,11 +127,11 @@ Instruction with_any_operands(Opcode opcode) {
 
 // docs/simulator.md has the same list. Those in the last row run only with certain operands.
 TEST(Coverage, EveryOtherOpcodeIsImplemented) {
-  llvm::Regex left_out("^image_|mfma|wmma|swmmac|smfmac|[fb][pf]8|d16.*format|_lds_|_load_tr_|"
-                       "v_mqsad_u32_u8|condxchg|ordered_add|s_rfe|s_endpgm_saved|s_sendmsghalt|"
-                       "s_sendmsg|s_barrier_(signal|wait)");
+  llvm::Regex left_out("image_(gather4h|get_lod|msaa_load)|ordered_add|s_barrier_(init|join|leave)|"
+                       "s_rfe|s_endpgm_saved|s_sendmsghalt|"
+                       "s_sendmsg|s_barrier_(signal|wait)|s_get_barrier_state");
+  CodeObject object = Snippet{"gfx900", ""}.object();
   for (const Chip& chip : all_chips()) {
-    CodeObject object = Snippet{std::string(chip.name), ""}.object();
     AddressSpace memory;
     Launch launch{.arguments = {PointerArgument{}, PointerArgument{}}};
     Dispatch dispatch(chip, object, object.kernels[0], launch, memory, 0);

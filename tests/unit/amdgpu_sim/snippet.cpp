@@ -44,9 +44,9 @@ KernelDescriptor describe(const Snippet& snippet, const Chip& chip) {
   descriptor.set(field::wavefront_size32, chip.default_wave_size == 32);
   descriptor.set(field::workgroup_processor_mode, chip.has_workgroup_processors);
   // 32 VGPRs, 8 AGPRs and 32 SGPRs.
-  unsigned registers = chip.addressable_agprs != 0 ? 40 : 32;
+  unsigned registers = chip.has_unified_vector_file ? 40 : 32;
   descriptor.set(field::vgpr_blocks, registers / chip.vgprs(chip.default_wave_size).encoding_granule - 1);
-  descriptor.set(field::accum_offset, chip.addressable_agprs != 0 ? 7 : 0);
+  descriptor.set(field::accum_offset, chip.has_unified_vector_file ? 7 : 0);
   descriptor.set(field::sgpr_blocks, chip.sgpr_file_size != 0 ? 3 : 0);
   descriptor.set(field::float_denorm_mode_32, unsigned(snippet.denormals));
   descriptor.set(field::float_denorm_mode_16_64, unsigned(snippet.denormals));

@@ -89,10 +89,15 @@ u32 narrow(const SmallFloat& format, float value, LaneContext context, std::opti
   return format.encode(value, context.saturates && (format.width() == 8 || !is_infinite(value)), random);
 }
 
+float clamped(float value, LaneContext context) {
+  return !context.clamps ? value : value > 0 ? std::min(value, 1.0F) : 0;
+}
+
 template <const SmallFloat& format>
 void add_16_bit_float(LaneTable::Section row, const std::string& type) {
-  row("cvt_pk_" + type + "_f32",
-      [](float a, float b, LaneContext x) { return pack_halves(narrow(format, a, x), narrow(format, b, x)); });
+  row("cvt_pk_" + type + "_f32", [](float a, float b, LaneContext x) {
+    return pack_halves(narrow(format, clamped(a, x), x), narrow(format, clamped(b, x), x));
+  });
   row("cvt_sr_" + type + "_f32", [](float a, u32 random, LaneContext x) { return u16(narrow(format, a, x, random)); });
 }
 

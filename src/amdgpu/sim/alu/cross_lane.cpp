@@ -133,6 +133,22 @@ StepPointer translate_swap(const Translation& from) {
   });
 }
 
+// The destination's lanes that have the bit `distance` change places with the source's that lack it.
+StepPointer translate_lane_swap(const Translation& from, unsigned distance) {
+  unsigned op_sel = from.instruction.modifiers.op_sel;
+  return make_step([=, rows = std::array{from.source_row(0), from.result_row()}](Wave& wave) {
+    LaneMask readable = op_sel & 1 ? wave.all_lanes : wave.exec();
+    const std::array before{wave.vectors[rows[0]], wave.vectors[rows[1]]};
+    for_each_lane(wave.exec(), [&](unsigned lane) {
+      bool is_upper = (lane & distance) != 0;
+      if (has_lane(readable, lane ^ distance))
+        wave.vectors[rows[is_upper]][lane] = before[!is_upper][lane ^ distance];
+      else if (op_sel & 2)
+        wave.vectors[rows[is_upper]][lane] = 0;
+    });
+  });
+}
+
 } // namespace
 
 LaneShuffle make_shuffle(const Instruction& instruction, unsigned lanes) {
@@ -178,6 +194,8 @@ StepPointer translate_cross_lane(const Translation& from) {
       if (wave.lanes == 64)
         gather.run(wave, [](unsigned lane) { return lane ^ 32; });
     });
+  case v_permlane16_swap_b32: return translate_lane_swap(from, 16);
+  case v_permlane32_swap_b32: return translate_lane_swap(from, 32);
   case v_swap_b32:
   case v_swap_b16: return translate_swap(from);
   case ds_swizzle_b32:

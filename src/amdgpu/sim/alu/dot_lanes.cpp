@@ -59,7 +59,7 @@ void add_dot_products(LaneTable& table) {
   row("dot2_f32_f16 dot2acc_f32_f16",
       [](Half a0, Half a1, Half b0, Half b1, float c) { return float(a0 * b0 + a1 * b1 + c); });
   row("dot2_f16_f16", [](Half a0, Half a1, Half b0, Half b1, Half c) { return Half(a0 * b0 + a1 * b1 + c); });
-  row("dot2_f32_bf16 dot2c_f32_bf16 dot2acc_f32_bf16",
+  row("dot2_f32_bf16 dot2c_f32_bf16",
       [](u16 a0, u16 a1, u16 b0, u16 b1, float c) { return float(dot_of_bfloats(a0, a1, b0, b1) + c); });
   row("dot2_bf16_bf16", [](u16 a0, u16 a1, u16 b0, u16 b1, u16 c) {
     return to_bfloat(flushed(float(dot_of_bfloats(a0, a1, b0, b1) + flushed(from_bfloat(c)))));

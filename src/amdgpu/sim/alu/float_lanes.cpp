@@ -143,7 +143,8 @@ void add_for_half_and_single(LaneTable::Section row) {
 void add_for_single(LaneTable::Section row) {
   row("mul_dx9_zero", [](float a, float b) { return dx9_factor(a, b) * dx9_factor(b, a); });
   row("fma_dx9_zero fmac_dx9_zero", [](float a, float b, float c) { return a == 0 || b == 0 ? c : std::fma(a, b, c); });
-  row("mad_legacy", [](float a, float b, float c) { return unfused(dx9_factor(a, b), dx9_factor(b, a), c); });
+  row("mad_legacy mac_legacy",
+      [](float a, float b, float c) { return unfused(dx9_factor(a, b), dx9_factor(b, a), c); });
   row("cubeid", [](float x, float y, float z) { return cube_face(x, y, z).id; });
   row("cubesc", [](float x, float y, float z) { return cube_face(x, y, z).s; });
   row("cubetc", [](float x, float y, float z) { return cube_face(x, y, z).t; });

@@ -70,6 +70,13 @@ u32 average_bytes(u32 a, u32 b, u32 round) {
   return (a & b) + ((a ^ b) >> 1 & 0x7f7f7f7f) + ((a ^ b) & round & 0x01010101);
 }
 
+u32 apply_truth_table(u32 table, u32 a, u32 b, u32 c) {
+  u32 result = 0;
+  for (unsigned entry = 0; entry < 8; ++entry)
+    result |= (entry & 4 ? a : ~a) & (entry & 2 ? b : ~b) & (entry & 1 ? c : ~c) & -(table >> entry & 1);
+  return result;
+}
+
 u32 count_lower_lanes(u32 mask, Context context) {
   return std::popcount(mask & u32(((u64(1) << context.lane) - 1) >> context.variant));
 }
@@ -102,6 +109,7 @@ void add_bitwise(LaneTable::Section row) {
   row("and", [](T a, T b) { return T(a & b); });
   row("or", [](T a, T b) { return T(a | b); });
   row("xor", [](T a, T b) { return T(a ^ b); });
+  row("bitop3", [](T a, T b, T c, Context x) { return T(apply_truth_table(x.variant, a, b, c)); });
   row("cndmask", [](T a, T b, Flag choice) { return choice.is_set ? b : a; });
   row("lshlrev", [](T count, T a) { return shift_left(a, count); });
   row("lshrrev", [](T count, T a) { return shift_right(a, count); });
@@ -189,6 +197,10 @@ void add_media(LaneTable::Section row) {
       [](u32 a, u32 b, u32 c, Context x) { return wrap_or_clamp<u32>((sum_of_distances(a, b, 8) << 16) + c, x); });
   row("msad_u8",
       [](u32 a, u32 b, u32 c, Context x) { return wrap_or_clamp<u32>(sum_of_distances(a, b, 8, true) + c, x); });
+  // v_mqsad_u32_u8 is four of these, with the variant as the shift.
+  row("mqsad_u32_u8", [](u64 a, u32 b, u32 c, Context x) {
+    return wrap_or_clamp<u32>(sum_of_distances(u32(a >> x.variant), b, 8, true) + c, x);
+  });
   auto sliding = [](u64 a, u32 b, u64 c, Context x) { return sliding_distances(a, b, c, x); };
   row("qsad_pk_u16_u8", sliding, 0);
   row("mqsad_pk_u16_u8", sliding, 1);

@@ -26,7 +26,8 @@ std::vector<MatrixLine> mfma_factor(const MatrixShape& shape, unsigned count, un
   return deal(shape, count, items * width == 256 ? items / 2 : items, 64);
 }
 
-// CDNA4 manual, 7.1.4.2. The rows of all blocks are dealt out as those of one tall matrix.
+// CDNA4 manual, 7.1.4.2. The rows of all blocks are dealt out as those of one tall matrix. The blocks of
+// doubles lie side by side instead, as in AMD's matrix instruction calculator.
 std::vector<MatrixLine> mfma_result(const MatrixShape& shape, bool is_double) {
   if (is_double && shape.blocks > 1)
     return deal(shape, shape.size, 1, 64);

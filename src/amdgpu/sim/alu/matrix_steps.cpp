@@ -57,11 +57,10 @@ ElementType element_type(const Chip& chip, llvm::StringRef name, bool is_signed 
       .Default({});
 }
 
-// A byte of a register or a constant, which gives a power of two for each 32 lines of a factor.
+// A byte of a register, which gives a power of two for each 32 lines of a factor.
 struct Scale {
-  std::optional<unsigned> row;
-  ScalarSource constant;
-  unsigned shift = 0;
+  unsigned row;
+  unsigned shift;
 };
 
 struct MatrixOperand {
@@ -178,8 +177,7 @@ private:
     unsigned size = product_.shape.size;
     for (auto [number, line] : llvm::enumerate(lines)) {
       for (unsigned place = 0; place < size; ++place) {
-        u32 word =
-            scale.row ? wave_.vectors[*scale.row][number / lines_per_scale * size + place] : wave_.read(scale.constant);
+        u32 word = wave_.vectors[scale.row][number / lines_per_scale * size + place];
         values[line.item][line.first_lane + place] *= scale_factor(word >> scale.shift & 0xff);
       }
     }
@@ -328,7 +326,7 @@ private:
     } else {
       OperandType type = c.type.kind == Kind::f64    ? OperandType::f64
                          : c.type.kind == Kind::f16  ? OperandType::f16
-                         : c.type.kind == Kind::bf16 ? OperandType::packed_bf16
+                         : c.type.kind == Kind::bf16 ? OperandType::bf16
                                                      : OperandType::b32;
       c.constant = from_.scalar_source(2, type).constant;
     }
@@ -340,7 +338,10 @@ private:
     product_.layout = mfma_layout(shape, product_.a.type.width, product_.b.type.width);
     if (product_.a.type.width == 16 && behaviour_of(from_.chip).matrix_unit_flushes)
       product_.a.flushes = product_.b.flushes = product_.c.flushes = true;
-    if (shape.is_sparse) {
+    if (from_.info.has(flag::scaled)) {
+      product_.a.scale = scale_of(0);
+      product_.b.scale = scale_of(1);
+    } else if (shape.is_sparse) {
       choose_indexes(controls_.cbsz % 4 == 0 ? controls_.abid : 0);
     } else if (product_.a.type.width != 64) {
       broadcast_a();
@@ -351,6 +352,12 @@ private:
     }
   }
 
+  Scale scale_of(unsigned factor) const {
+    return {from_.source_row(3 + factor),
+            16U * has_lane(modifiers_.op_sel_hi, factor) + 8U * has_lane(modifiers_.op_sel, factor)};
+  }
+
+  // This follows AMD's matrix instruction calculator. The manual's formula agrees where all blocks share one A.
   void broadcast_a() {
     if (controls_.cbsz == 0)
       return;

@@ -42,6 +42,8 @@ public:
     operation.clamps = modifiers_.clamp;
     operation.output_modifier = modifiers_.omod;
     operation.has_ieee_mode = behaviour_of(from_.chip).has_ieee_mode;
+    if (from_.info.has(flag::truth_table))
+      operation.function.variant = instruction_.immediate;
     if (uses_dpp(instruction_.encoding))
       operation.shuffle = make_shuffle(instruction_, from_.dispatch.wave_size);
     add_sources(operation, high);
@@ -212,6 +214,21 @@ const LaneFunction* find_function(const Translation& from) {
   return LaneTable::find(name);
 }
 
+// The result of v_mqsad_u32_u8 overlaps no source, so its four dwords can be computed in turn.
+StepPointer repeat_for_each_byte(Operation operation) {
+  std::array<StepPointer, 4> steps;
+  for (StepPointer& step : steps) {
+    step = make_operation_step(operation);
+    operation.function.variant += 8;
+    ++operation.sources[2].row;
+    operation.result.row = operation.result.row.value_or(0) + 1;
+  }
+  return make_step([steps = std::move(steps)](Wave& wave) {
+    for (const StepPointer& step : steps)
+      step->run(wave);
+  });
+}
+
 } // namespace
 
 StepPointer translate_vector_alu(const Translation& from) {
@@ -219,6 +236,8 @@ StepPointer translate_vector_alu(const Translation& from) {
   if (!function)
     return nullptr;
   OperationBuilder builder(from, *function);
+  if (from.instruction.opcode == Opcode::v_mqsad_u32_u8)
+    return repeat_for_each_byte(builder.build());
   if (!from.name.starts_with("v_pk_"))
     return make_operation_step(builder.build());
   Operation high = builder.build(true);

@@ -91,6 +91,14 @@ void add_packed(Section<u32> row) {
   });
 }
 
+// Each dword is stored, without its highest bit, if it has that bit.
+void add_conditional(Section<u64> row) {
+  row("condxchg32", [](u64 old, u64 data) {
+    auto choose = [](u32 kept, u32 given) { return u64(given >> 31 ? given & INT32_MAX : kept); };
+    return choose(old, data) | choose(old >> 32, data >> 32) << 32;
+  });
+}
+
 llvm::StringMap<Atomic> make_table() {
   llvm::StringMap<Atomic> table;
   add_bitwise<u32>({table, "_b32"});
@@ -102,6 +110,7 @@ llvm::StringMap<Atomic> make_table() {
   add_floats<float>({table, "_f32"});
   add_floats<double>({table, "_f64"});
   add_packed({table, ""});
+  add_conditional({table, "_b64"});
   return table;
 }
 

@@ -46,7 +46,7 @@ void read_size(llvm::StringRef name, Transfer& transfer) {
   transfer.channels.first_item = transfer.part == Transfer::Part::high_half;
 }
 
-// The LDS instructions are named as in ds_load_b64_tr_b16 (CDNA4 manual, 11.4). The global ones load eight items for
+// The LDS instructions are named as in ds_read_b64_tr_b16 (CDNA4 manual, 11.4). The global ones load eight items for
 // each lane (RDNA4 manual, 11.6.2).
 void read_transposition(const Translation& from, Transfer& transfer) {
   if (from.info.format == Format::ds) {
@@ -149,7 +149,7 @@ std::optional<Transfer> describe_transfer(const Translation& from, unsigned data
     read_atomic(from, data_index, transfer);
   else
     read_size(from.name, transfer);
-  if (from.name.contains("_tr_"))
+  if (from.info.has(flag::transposes))
     read_transposition(from, transfer);
   // CDNA4 manual, 9.1.9.
   if (from.info.has(flag::to_lds) || modifiers.lds)
