@@ -1,6 +1,7 @@
 // Encodes a function in one sweep and then patches its branches. If some don't reach, it sweeps again with long ones.
 #include "amdgpu/codegen/final/emit.h"
 
+#include "amdgpu/codegen/convention.h"
 #include "amdgpu/codegen/final/hazards.h"
 #include "amdgpu/codegen/final/to_instruction.h"
 #include "amdgpu/isa/encode.h"
@@ -42,6 +43,8 @@ constexpr bool getpc_extends_with_zeros[family_count] = {false, false, false, fa
 // The most dwords by which a branch grows when it becomes long.
 constexpr int64_t long_branch_growth = 10;
 
+constexpr uint32_t encoded_nop = 0xbf800000;
+
 Opcode opposite_of(Opcode branch) {
   for (auto [first, second] : opposite_branches)
     if (branch == first || branch == second)
@@ -63,6 +66,7 @@ public:
       words_[branch.word] |= static_cast<uint32_t>(distance(branch)) & (branch.is_long ? ~0U : 0xffffU);
     code_.words.assign(words_.begin(), words_.end());
     code_.resources.frame_size = function_.properties[frame_size];
+    code_.resources.has_dynamic_stack = function_.properties[has_dynamic_frame] != 0;
     code_.resources.spilled_sgprs = function_.properties[spilled_scalars];
     code_.resources.spilled_vgprs = function_.properties[spilled_vectors];
   }
@@ -81,12 +85,24 @@ private:
     code_.relocations.clear();
     code_.assembly.clear();
     code_.resources = {};
+    if (plan_of(function_).preloaded_words != 0)
+      emit_argument_loads();
     for (mir::BlockId block : function_.block_ids()) {
       starts_[block] = words_.size();
       if (with_assembly_ && block.index != 0)
         assembly_ << label(block) << ":\n";
       emit_block(block);
     }
+  }
+
+  // Firmware that preloads arguments starts 256 bytes into the kernel. Older firmware starts here.
+  void emit_argument_loads() {
+    constexpr unsigned skipped_words = 64;
+    for (const Instruction& instruction : argument_loads(plan_of(function_)))
+      emit(instruction);
+    words_.resize(skipped_words, encoded_nop);
+    if (with_assembly_)
+      assembly_ << "\t.p2align 8\n";
   }
 
   void emit_block(mir::BlockId block) {

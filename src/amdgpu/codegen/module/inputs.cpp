@@ -87,6 +87,19 @@ bool is_needed(Input input, const Symbol& function, const Chip& chip, const Func
   return !function.has_attribute(descriptions[index].waiver);
 }
 
+// The words of the leading `inreg` arguments that fit whole into the user SGPRs that are left.
+unsigned count_preloaded_words(const Symbol& kernel, unsigned sgprs_taken) {
+  constexpr unsigned most_user_sgprs = 16;
+  unsigned words = 0;
+  for (const mir::Parameter& parameter : kernel.parameters) {
+    unsigned end = llvm::divideCeil(parameter.kernel_offset + parameter.size, 4);
+    if (!parameter.is_preloaded || sgprs_taken + end > most_user_sgprs)
+      break;
+    words = end;
+  }
+  return words;
+}
+
 void lay_out_kernel_sgprs(const Symbol& kernel, const Settings& settings, FunctionPlan& plan) {
   const Chip& chip = *settings.target.chip;
   unsigned next = 0;
@@ -98,6 +111,9 @@ void lay_out_kernel_sgprs(const Symbol& kernel, const Settings& settings, Functi
       }
   };
   place(0, first_workgroup_id);
+  if (chip.has_kernarg_preload)
+    plan.preloaded_words = count_preloaded_words(kernel, next);
+  next += plan.preloaded_words;
   // The erratum: with fewer than 16 initial SGPRs, some of them go unwritten. Unused user SGPRs make up the number.
   if (chip.has_user_sgpr_init16_bug && settings.wave_size == 32)
     next = std::max<unsigned>(next, 16 - llvm::count(plan.uses_workgroup_id, true));
