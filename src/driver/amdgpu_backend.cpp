@@ -31,6 +31,7 @@ public:
     subtarget_.code_object_version = settings_.code_object_version;
     subtarget_.may_replay_faults = subtarget_.chip.supports_xnack && settings_.target.xnack != FeatureSetting::off;
     subtarget_.compute_unit_mode = settings_.compute_unit_mode;
+    subtarget_.splits_workgroups = settings_.splits_workgroups;
     subtarget_.plan = plan_module(module, settings_, graph_);
   }
 

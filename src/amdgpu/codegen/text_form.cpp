@@ -16,7 +16,8 @@ bool visit_settings(auto& subtarget, auto visit) {
   return visit("level", subtarget.optimization_level) || visit("code_object_version", subtarget.code_object_version) ||
          visit("contracts_everywhere", subtarget.contracts_everywhere) ||
          visit("may_replay_faults", subtarget.may_replay_faults) ||
-         visit("compute_unit_mode", subtarget.compute_unit_mode) || visit("register_cap", subtarget.register_cap);
+         visit("compute_unit_mode", subtarget.compute_unit_mode) ||
+         visit("splits_workgroups", subtarget.splits_workgroups) || visit("register_cap", subtarget.register_cap);
 }
 
 bool visit_plan(auto& plan, auto visit) {

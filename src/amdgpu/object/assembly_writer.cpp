@@ -157,6 +157,7 @@ private:
     number("next_free_vgpr", kernel.next_free_vgpr);
     number("next_free_sgpr", kernel.next_free_sgpr);
     number("accum_offset", (kernel.descriptor.get(accum_offset) + 1) * 4, chip_.has_unified_vector_file);
+    field("tg_split", tg_split, chip_.supports_tgsplit);
     number("reserve_vcc", kernel.uses_vcc ? 1 : 0);
     field("float_denorm_mode_32", float_denorm_mode_32);
     field("float_denorm_mode_16_64", float_denorm_mode_16_64);

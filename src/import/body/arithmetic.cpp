@@ -1,6 +1,7 @@
 // Arithmetic, comparisons and casts, an element at a time or in packed pairs.
 #include "import/body/translator.h"
 
+#include "mir/bfloat.h"
 #include "mir/intrinsic_call.h"
 #include "support/error.h"
 
@@ -137,7 +138,7 @@ OperandList Translator::float_operation(Op opcode, const llvm::User& user, unsig
 
 // An element as a type that can be computed with.
 Operand Translator::widen(Operand number, const Shape& shape) {
-  return shape.is_bfloat ? builder_.shl(number, 16).as(Type::f32) : number;
+  return shape.is_bfloat ? widen_bfloat(builder_, number) : number;
 }
 
 // A number of any floating type, rounded once to an element.
@@ -151,11 +152,7 @@ Operand Translator::narrow(Operand number, const Shape& shape) {
   if (std::optional<OperandList> words = function_.target->import_intrinsic(builder_, rounding);
       words && !words->empty())
     return words->front();
-  Operand bits = number.as(Type::i32);
-  Operand tie_to_even = builder_.bit_and(builder_.lshr(bits, 16), 1);
-  Operand rounded = builder_.add(builder_.add(bits, tie_to_even), 0x7fff);
-  Operand quiet_nan = builder_.bit_or(bits, 0x400000);
-  return builder_.lshr(builder_.select(builder_.compare(FloatPredicate::uno, number, number), quiet_nan, rounded), 16);
+  return round_to_bfloat(builder_, number);
 }
 
 OperandList Translator::translate_compare(const llvm::CmpInst& compare) {

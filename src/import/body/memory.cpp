@@ -381,6 +381,15 @@ OperandList Translator::translate_atomic(const llvm::AtomicRMWInst& instruction)
   Place place = place_of_update(instruction, instruction.getAlign(), form);
   set_ordering(place.memory, instruction.getOrdering(), instruction.getSyncScopeID());
   Parts value = get(instruction.getValOperand());
+  Type pair = form.is_bfloat ? Type::v2i16 : Type::v2f16;
+  if (form.length == 2 && form.element_bits == 16 && instruction.getOperation() == llvm::AtomicRMWInst::FAdd &&
+      function_.target->has_packed(Op::atomic, pair)) {
+    Operand old = function_.new_value(pair);
+    builder_.emit(Op::atomic, old, {place.address, builder_.pack(value[0], value[1]).as(pair)}, place.memory)
+        .immediate = static_cast<int32_t>(AtomicOperation::fadd);
+    // Splitting the result would count as a use of it.
+    return from_words(builder_, {instruction.use_empty() ? i32(0) : old.as(Type::i32)}, form);
+  }
   if (form.length > 1 || (form.is_bfloat && instruction.isFloatingPointOperation()))
     return update_in_loop(instruction, place, value);
   Operand old = function_.new_value(form.part_type);
