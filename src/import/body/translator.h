@@ -174,6 +174,15 @@ private:
   OperandList reduce(const llvm::CallBase& call, Op opcode);
   Integer saturating_conversion(Operand number, unsigned bits, bool is_signed);
 
+  // vector_intrinsics.cpp
+  std::optional<OperandList> vector_intrinsic(const llvm::CallBase& call);
+  OperandList masked_access(const llvm::CallBase& call);
+
+  // rounding_intrinsics.cpp
+  std::optional<OperandList> rounding_intrinsic(const llvm::CallBase& call);
+  OperandList constrained_operation(const llvm::CallBase& call, Op opcode);
+  OperandList directed_truncation(const llvm::CallBase& call);
+
   TranslationTables& tables_;
   const llvm::Function& source_;
   const llvm::DataLayout& layout_;
