@@ -5,6 +5,7 @@
 // that lanes bring to a rejoin, or out of a divergent loop, travels as an integer in a VGPR.
 #include "amdgpu/codegen/passes.h"
 #include "amdgpu/codegen/resource_access.h"
+#include "amdgpu/codegen/scalar_floats.h"
 #include "analysis/uniformity.h"
 #include "mir/builder.h"
 #include "mir/edges.h"
@@ -41,6 +42,8 @@ bool has_scalar_form(const mir::Function& function, const mir::Instruction& inst
     return false;
   if (opcode >= Op::add && opcode <= Op::pack)
     return opcode != Op::reverse_bytes;
+  if (scalar_float_opcode(subtarget_of(function).chip, instruction))
+    return true;
   return llvm::is_contained({Op::phi, Op::copy, Op::freeze, Op::fneg, Op::fabs, Op::address, Op::kernel_arguments,
                              op(Pseudo::input), op(Pseudo::frame_base), op(Pseudo::frame_length),
                              op(Pseudo::scalar_argument), op(Pseudo::aperture)},
