@@ -38,7 +38,7 @@ def make_module(options, workspace, seed):
     # The attributor tells the compiler which of the kernel's inputs are unused, as it does for clang.
     passes = "function(mem2reg)" + ",amdgpu-attributor" * (seed % 2)
     source, module = workspace.write("generated.ll", text), workspace.folder / "kernel.ll"
-    with_chip = [f"-mcpu={workspace.mcpu}", f"-passes={passes}"]
+    with_chip = [f"-mcpu={workspace.target.chip}", f"-passes={passes}"]
     body = workspace.run("opt-22", "-S", *with_chip, source.name, "-o", "-")
     module.write_text(f"; Features: {' '.join(sorted(plan.features))}\n{body}")
     return module, run

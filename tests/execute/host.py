@@ -29,7 +29,7 @@ SCALARS = {
 TO_HOST = [
     (r"^(target |declare .*@llvm\.(?!amdgcn\.work)).*", ""),
     (r'(, | )addrspace\(\d\)|amdgpu_kernel | inreg| syncscope\("[^"]*"\)', ""),
-    (r'"target-cpu"="\w*"', '"host"'),
+    (r'"target-cpu"="[\w-]*"', '"host"'),
     # With subnormals kept, this changes only NaNs. The host's compiler lacks it for some types.
     (r"call .* @llvm\.canonicalize[.\w]*\((.*)\)", r"freeze \1"),
     (r"\baddrspacecast\b", "bitcast"),

@@ -81,6 +81,10 @@ unsigned Subtarget::vgprs_at_same_occupancy(unsigned count) const {
 
 bool Subtarget::has_packed(mir::Op opcode, mir::Type type) const {
   using enum mir::Op;
+  if (opcode == atomic)
+    return true;
+  if (opcode == fminimum || opcode == fmaximum)
+    return type == mir::Type::v2f16 && has_opcode(chip, Opcode::v_pk_minimum_f16);
   if (type == mir::Type::v2i16)
     return llvm::is_contained({add, sub, mul, shl, lshr, ashr, smin, smax, umin, umax, uadd_saturate, usub_saturate,
                                sadd_saturate, ssub_saturate},

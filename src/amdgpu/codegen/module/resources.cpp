@@ -140,6 +140,8 @@ ProgramKernel describe_kernel(const CompiledModule& compiled, mir::SymbolId id, 
   descriptor.set(field::uses_dynamic_stack, totals.has_dynamic_stack);
   descriptor.set(field::enable_private_segment, totals.stack_size != 0 || totals.has_dynamic_stack);
   descriptor.set(field::vgpr_blocks, (kernel.next_free_vgpr - 1) / chip.vgprs(settings.wave_size).encoding_granule);
+  if (settings.splits_workgroups)
+    descriptor.set(field::tg_split, 1);
   if (chip.has_unified_vector_file)
     descriptor.set(field::accum_offset, (vgpr_count(chip, plan, totals) - 1) / agpr_alignment);
   if (chip.sgpr_file_size != 0)
