@@ -131,7 +131,10 @@ private:
     unsigned number = seen - made_up_.begin();
     if (seen == made_up_.end())
       made_up_.push_back(tuple);
-    if (is_accumulator)
+    // Where matrix results must be in AGPRs, they are moved there only after selection.
+    bool is_matrix_result =
+        row_.has(flag::matrix) && (&first == &instruction_.result() || spec.kind == OperandKind::vector_or_constant);
+    if (is_accumulator || (is_matrix_result && chip_.has_separate_agpr_file()))
       return reg::agpr(number * 32);
     return is_scalar ? reg::sgpr(number * 16) : reg::vgpr(number * 32);
   }
