@@ -173,6 +173,7 @@ def main() -> int:
     options.mcpu = parser.parse_args().mcpu or CHIPS
     cases = [Case("default", mcpu, []) for mcpu in options.mcpu]
     cases += [Case("cumode", mcpu, ["-mattr=+cumode"]) for mcpu in options.mcpu if mcpu in RDNA]
+    cases += [Case("tgsplit", mcpu, ["-mattr=+tgsplit"]) for mcpu in options.mcpu if mcpu in CDNA]
     return exit_status(run_cases(options, cases, check))
 
 

@@ -124,14 +124,13 @@ Settings choose_settings(const mir::Module& module, llvm::StringRef chip_name, l
   const Chip& chip = choose_chip(module, chip_name);
   check_feature_names(feature_list, chip);
   FeatureSettings features = merge_features(module, feature_list);
-  if (features[tgsplit] == FeatureSetting::on)
-    refuse("the mode tgsplit is not supported");
   return {
       .target = {&chip, choose_mode(features, xnack, chip.supports_xnack, chip),
                  choose_mode(features, sramecc, chip.supports_sramecc, chip)},
       .wave_size = choose_wave_size(features, chip),
       .code_object_version = choose_version(module, chip),
       .compute_unit_mode = !chip.has_workgroup_processors || features[cumode] == FeatureSetting::on,
+      .splits_workgroups = choose_mode(features, tgsplit, chip.supports_tgsplit, chip) == FeatureSetting::on,
   };
 }
 
