@@ -35,6 +35,9 @@ void merge_accesses(mir::Function& function);
 // Leaves: the selected phase, with linear edges that are still the logical ones.
 void select_instructions(mir::Function& function);
 
+// Orders the instructions of each block: for few registers, and then for early loads.
+void schedule(mir::Function& function);
+
 // Moves to AGPRs the values that must, or had better, be there.
 void place_accumulators(mir::Function& function);
 

@@ -26,6 +26,7 @@ llvm::ArrayRef<mir::Pass> pipeline() {
       {"assign-banks",          assign_banks},
       {"merge-accesses",        merge_accesses, 1},
       {"select",                select_instructions},
+      {"schedule",              schedule, 2},
       {"place-accumulators",    place_accumulators},
       {"linearize",             linearize},
       {"allocate",              allocate_registers},

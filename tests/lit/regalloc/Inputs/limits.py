@@ -28,7 +28,8 @@ with tempfile.TemporaryDirectory() as folder:
     module, report = Path(folder, "hungry.ll"), Path(folder, "report.json")
     for chip, wanted in re.findall(r"^CHECK: (\w+) ([^:]*):", Path(sys.argv[1]).read_text(), re.MULTILINE):
         module.write_text(KERNEL.format(attributes=re.sub(r"(\S+)=(\S+)", r'"amdgpu-\1"="\2"', wanted)))
-        subprocess.run([sys.executable, EACH_CHIP, module, "--chips", chip, f"--report={report}"], check=True)
+        flags = [f"--report={report}", "--disable-pass=schedule"]
+        subprocess.run([sys.executable, EACH_CHIP, module, "--chips", chip, *flags], check=True)
         kernel = json.loads(report.read_text())["kernels"][0]
         counts = " ".join(f"{key}={kernel[key]}" for key in ("vgprs", "agprs", "sgprs", "occupancy"))
         print(f"{chip} {wanted}: {counts} scratch={kernel['scratch_bytes']}")

@@ -1,0 +1,114 @@
+#include "amdgpu/codegen/schedule/orders.h"
+
+namespace lanec::amdgpu {
+
+using Value = mir::Operand;
+
+namespace {
+
+class LazyOrder {
+public:
+  LazyOrder(const Dependences& graph, PressureCounter& counter, std::vector<Node>& order)
+      : graph_(graph), counter_(counter), order_(order), highest_(counter.now()), is_placed_(graph.size()) {}
+
+  Pressure run() {
+    for (Node node = 0; node < graph_.size(); ++node) {
+      if (graph_.role(node) == Role::wall)
+        place_all_before(node);
+      if (graph_.role(node) >= Role::ordered || growth(node) <= 0)
+        place_with_dependences(node);
+      else
+        waiting_.push_back(node);
+    }
+    place_all_before(graph_.size());
+    return highest_;
+  }
+
+private:
+  static int weight(const Value& value) {
+    constexpr int scalars_worth_a_vector = 4;
+    return value.bank == bank::scalar ? 1 : scalars_worth_a_vector;
+  }
+
+  bool is_made(const Value& source) const {
+    std::optional<Node> definer = graph_.definer(source);
+    return !definer || is_placed_[*definer] != 0;
+  }
+
+  // What an instruction would add to the registers in use now. Sources that are put off themselves free nothing.
+  int growth(Node node) const {
+    const mir::Instruction& instruction = graph_[node];
+    int sum = 0;
+    for (const Value& result : instruction.definitions())
+      sum += result.is_value() ? weight(result) : 0;
+    for (const Value& source : instruction.sources())
+      if (source.is_value() && counter_.uses_left(source) == 1 && !counter_.outlives_block(source) && is_made(source))
+        sum -= weight(source);
+    // A comparison into SCC has no result that counts, and belongs just before its reader.
+    return instruction.definition_count == 0 ? 1 : sum;
+  }
+
+  void place(Node node) {
+    is_placed_[node] = 1;
+    order_.push_back(node);
+    counter_.pass(graph_[node]);
+    highest_ = Pressure::highest(highest_, counter_.now());
+  }
+
+  void place_deeply(Node root) {
+    path_.emplace_back(root, 0);
+    while (!path_.empty()) {
+      auto& [node, next] = path_.back();
+      llvm::ArrayRef<Node> before = graph_.before(node);
+      if (next == before.size())
+        place(path_.pop_back_val().first);
+      else if (Node other = before[next++]; is_placed_[other] == 0)
+        path_.emplace_back(other, 0);
+    }
+  }
+
+  // What was put off lately may have come to free registers, now that its sources are made or their other users done.
+  void place_with_dependences(Node node) {
+    size_t placed = order_.size();
+    place_deeply(node);
+    if (order_.size() == placed + 1)
+      return;
+    constexpr size_t most_asked = 24;
+    auto recent = waiting_.end() - static_cast<ptrdiff_t>(std::min(waiting_.size(), most_asked));
+    auto is_placed = [&](Node other) { return is_placed_[other] != 0; };
+    for (Node other : llvm::make_range(recent, waiting_.end()))
+      if (!is_placed(other) && llvm::all_of(graph_.before(other), is_placed) && growth(other) < 0)
+        place(other);
+    waiting_.erase(std::remove_if(recent, waiting_.end(), is_placed), waiting_.end());
+  }
+
+  // Those that nothing else here needs go first, so that each chain is finished before the next is begun.
+  void place_all_before(Node end) {
+    has_follower_.resize(end);
+    for (Node node : waiting_)
+      if (is_placed_[node] == 0)
+        for (Node other : graph_.before(node))
+          has_follower_[other] = 1;
+    for (Node node : waiting_)
+      if (is_placed_[node] == 0 && has_follower_[node] == 0)
+        place_deeply(node);
+    waiting_.clear();
+  }
+
+  const Dependences& graph_;
+  PressureCounter& counter_;
+  std::vector<Node>& order_;
+  Pressure highest_;
+  llvm::SmallVector<uint8_t, 256> is_placed_;
+  llvm::SmallVector<uint8_t, 256> has_follower_;
+  llvm::SmallVector<Node, 128> waiting_;
+  llvm::SmallVector<std::pair<Node, uint32_t>, 32> path_; // each with the number of its dependences seen
+};
+
+} // namespace
+
+Pressure order_lazily(const Dependences& graph, PressureCounter& counter, std::vector<Node>& order) {
+  return LazyOrder(graph, counter, order).run();
+}
+
+} // namespace lanec::amdgpu
