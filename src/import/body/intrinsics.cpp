@@ -90,6 +90,9 @@ bool is_only_a_hint(id::ID intrinsic) {
   case id::var_annotation:
   case id::fake_use:
   case id::pseudoprobe:
+  case id::codeview_annotation:
+  case id::pcmarker:
+  case id::reloc_none:
   case id::is_constant: return true; // false, as the zero that a hint gives
   default: return false;
   }
@@ -103,9 +106,35 @@ bool returns_its_operand(id::ID intrinsic) {
   case id::ptr_annotation:
   case id::launder_invariant_group:
   case id::strip_invariant_group:
+  case id::ssa_copy:
   case id::arithmetic_fence: return true;
   default: return false;
   }
+}
+
+Integer multiply_fixed(Integers& integers, const Integer& a, const Integer& b, Operand scale, bool is_signed,
+                       bool saturates) {
+  unsigned bits = 2 * a.bits;
+  Integer product = integers.binary(Op::mul, integers.resize(a, bits, is_signed), integers.resize(b, bits, is_signed));
+  product = integers.shift(is_signed ? Op::ashr : Op::lshr, product, scale);
+  llvm::APInt highest = llvm::APInt::getLowBitsSet(bits, is_signed ? a.bits - 1 : a.bits);
+  if (saturates)
+    product = integers.binary(is_signed ? Op::smin : Op::umin, product, Integers::constant(highest));
+  if (saturates && is_signed)
+    product = integers.binary(Op::smax, product, Integers::constant(~highest));
+  return integers.resize(product, a.bits, false);
+}
+
+// By squaring, which is all the accuracy that llvm.powi promises.
+Operand constant_power(Builder& builder, Operand base, int64_t exponent) {
+  Operand one = float_constant(base.type, 1);
+  Operand power;
+  for (uint64_t left = exponent < 0 ? -static_cast<uint64_t>(exponent) : exponent; left != 0; left /= 2) {
+    if (left % 2 != 0)
+      power = power ? builder.fmul(power, base) : base;
+    base = builder.fmul(base, base);
+  }
+  return exponent < 0 ? builder.binary(Op::fdiv, one, power) : power ? power : one;
 }
 
 bool is_true(const llvm::Value* flag) {
@@ -136,6 +165,12 @@ OperandList Translator::translate_intrinsic(const llvm::CallBase& call) {
   case id::debugtrap: builder_.emit(Op::trap, {}, {}).immediate = intrinsic == id::debugtrap ? 1 : 0; return {};
   case id::stacksave: return change_stack(Op::save_stack, call.getType(), {});
   case id::stackrestore: return change_stack(Op::restore_stack, call.getType(), get(call.getArgOperand(0)));
+  case id::experimental_convergence_entry:
+  case id::experimental_convergence_anchor:
+  case id::experimental_convergence_loop: return {}; // only operand bundles read these tokens
+  case id::allow_runtime_check:
+  case id::allow_ubsan_check: return {boolean(true)};
+  case id::read_volatile_register:
   case id::read_register: return read_register(call);
   case id::objectsize: return {Operand::constant(shape(&call).part_type, is_true(call.getArgOperand(1)) ? 0 : -1)};
   default: break;
@@ -143,6 +178,10 @@ OperandList Translator::translate_intrinsic(const llvm::CallBase& call) {
   if (std::optional<OperandList> parts = integer_intrinsic(call))
     return *parts;
   if (std::optional<OperandList> parts = float_intrinsic(call))
+    return *parts;
+  if (std::optional<OperandList> parts = vector_intrinsic(call))
+    return *parts;
+  if (std::optional<OperandList> parts = rounding_intrinsic(call))
     return *parts;
   return call_target_intrinsic(call);
 }
@@ -206,6 +245,15 @@ std::optional<OperandList> Translator::integer_intrinsic(const llvm::CallBase& c
       Operand order = builder_.select(integers_.compare(less, x[0], x[1]), i32(-1), above);
       return integers_.resize({{order}, 32}, shape(&call).element_bits, true);
     });
+  case id::smul_fix:
+  case id::umul_fix:
+  case id::smul_fix_sat:
+  case id::umul_fix_sat:
+    return each_integer(call, 2, [&](Sources x) {
+      return multiply_fixed(integers_, x[0], x[1], get_one(call.getArgOperand(2)),
+                            intrinsic == id::smul_fix || intrinsic == id::smul_fix_sat,
+                            intrinsic == id::smul_fix_sat || intrinsic == id::umul_fix_sat);
+    });
   case id::uadd_with_overflow: return with_overflow(call, Op::add, false);
   case id::sadd_with_overflow: return with_overflow(call, Op::add, true);
   case id::usub_with_overflow: return with_overflow(call, Op::sub, false);
@@ -233,17 +281,30 @@ Integer Translator::saturating_conversion(Operand number, unsigned bits, bool is
 
 std::optional<OperandList> Translator::float_intrinsic(const llvm::CallBase& call) {
   id::ID intrinsic = call.getIntrinsicID();
-  if (!llvm::is_contained({id::ldexp, id::frexp, id::is_fpclass, id::fptosi_sat, id::fptoui_sat, id::lround,
-                           id::llround, id::lrint, id::llrint, id::minimumnum, id::maximumnum},
+  const auto* times = intrinsic == id::powi ? llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(1)) : nullptr;
+  if (!times &&
+      !llvm::is_contained({id::sincos, id::modf, id::ldexp, id::frexp, id::is_fpclass, id::fptosi_sat, id::fptoui_sat,
+                           id::lround, id::llround, id::lrint, id::llrint, id::minimumnum, id::maximumnum},
                           intrinsic))
     return std::nullopt;
   Shape form = shape(call.getArgOperand(0));
   Parts source = get(call.getArgOperand(0));
   OperandList parts;
-  OperandList exponents;
+  OperandList second_results;
   for (unsigned index = 0; index < form.length; ++index) {
     Operand number = widen(source[index], form);
-    if (intrinsic == id::ldexp) {
+    if (times) {
+      parts.push_back(narrow(constant_power(builder_, number, times->getValue().sextOrTrunc(64).getSExtValue()), form));
+    } else if (intrinsic == id::sincos) {
+      parts.push_back(narrow(builder_.unary(Op::sin, number, float_flags(call)), form));
+      second_results.push_back(narrow(builder_.unary(Op::cos, number, float_flags(call)), form));
+    } else if (intrinsic == id::modf) {
+      Operand whole = builder_.unary(Op::truncate, number);
+      Operand is_whole = builder_.compare(FloatPredicate::oeq, whole, number); // as infinities are
+      Operand rest = builder_.select(is_whole, float_constant(number.type, 0), builder_.fsub(number, whole));
+      parts.push_back(narrow(builder_.binary(Op::copysign, rest, number), form));
+      second_results.push_back(narrow(whole, form));
+    } else if (intrinsic == id::ldexp) {
       Shape power_form = shape(call.getArgOperand(1));
       Integer power =
           to_integer(builder_, power_form.element(get(call.getArgOperand(1)), index), power_form.element_bits);
@@ -256,7 +317,7 @@ std::optional<OperandList> Translator::float_intrinsic(const llvm::CallBase& cal
       parts.push_back(narrow(builder_.unary(Op::mantissa, number), form));
       Integer exponent{{builder_.apply(Op::exponent, Type::i32, number)}, 32};
       unsigned bits = call.getType()->getStructElementType(1)->getScalarSizeInBits();
-      append_integer(builder_, integers_.resize(exponent, bits, true), exponents);
+      append_integer(builder_, integers_.resize(exponent, bits, true), second_results);
     } else if (intrinsic == id::minimumnum || intrinsic == id::maximumnum) {
       // Here a signalling NaN must lose too.
       Operand left = builder_.unary(Op::canonicalize, number);
@@ -273,7 +334,7 @@ std::optional<OperandList> Translator::float_intrinsic(const llvm::CallBase& cal
                      parts);
     }
   }
-  parts.append(exponents);
+  parts.append(second_results);
   return parts;
 }
 

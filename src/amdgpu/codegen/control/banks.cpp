@@ -44,9 +44,10 @@ bool has_scalar_form(const mir::Function& function, const mir::Instruction& inst
     return opcode != Op::reverse_bytes;
   if (scalar_float_opcode(subtarget_of(function).chip, instruction))
     return true;
-  return llvm::is_contained({Op::phi, Op::copy, Op::freeze, Op::fneg, Op::fabs, Op::address, Op::kernel_arguments,
-                             op(Pseudo::input), op(Pseudo::frame_base), op(Pseudo::frame_length),
-                             op(Pseudo::scalar_argument), op(Pseudo::aperture)},
+  return llvm::is_contained({Op::phi, Op::copy, op(Pseudo::pinned), op(Pseudo::to_whole_wave), op(Pseudo::whole_wave),
+                             Op::freeze, Op::fneg, Op::fabs, Op::address, Op::kernel_arguments, op(Pseudo::input),
+                             op(Pseudo::frame_base), op(Pseudo::frame_length), op(Pseudo::scalar_argument),
+                             op(Pseudo::aperture)},
                             opcode);
 }
 

@@ -4,6 +4,7 @@
 #include "amdgpu/isa/rules.h"
 
 #include <cfloat>
+#include <cmath>
 
 namespace lanec::amdgpu {
 
@@ -51,6 +52,9 @@ public:
 
   OperandList nothing() { return OperandList(call_.word_count(), Value::undefined(Type::i32)); }
 
+  // LLVM allows zero where an address can't be told.
+  OperandList no_address() { return OperandList(call_.word_count(), i32(0)); }
+
   OperandList cast_object() {
     Type type = mir::integer_type(call_.element_bits);
     return split(builder_.apply(Op::address_cast, type,
@@ -87,6 +91,37 @@ public:
     return split(builder_.binary(Op::fmax, root, builder_.fneg(largest)));
   }
 
+  // Through the logarithm, and so only about as accurate as its product with the exponent.
+  OperandList power() {
+    if (call_.element_bits != 32 &&
+        (call_.element_bits != 16 || call_.forms[0].length != 1 || call_.forms[0].is_bfloat))
+      refuse_call(call_, "at this type");
+    Type type = call_.element_bits == 16 ? Type::f16 : Type::f32;
+    bool takes_integer = call_.name == "powi";
+    if (takes_integer && call_.forms[1].element_bits != 32)
+      refuse_call(call_, "at this type");
+    return each_word([&](size_t word) {
+      Value base = builder_.convert(call_.arguments[0][word].as(type), Type::f32);
+      Value exponent = takes_integer ? builder_.apply(Op::signed_to_float, Type::f32, whole(1))
+                                     : builder_.convert(call_.arguments[1][word].as(type), Type::f32);
+      auto is_whole = [&](Value number) {
+        return builder_.compare(mir::FloatPredicate::oeq, builder_.unary(Op::truncate, number), number);
+      };
+      // This product is zero if either factor is, whatever the other.
+      Value product = builder_.binary(op(Pseudo::fmul_legacy), exponent, builder_.unary(Op::log2, builder_.fabs(base)));
+      Value size = builder_.unary(Op::exp2, product);
+      Value is_odd =
+          takes_integer
+              ? builder_.compare(Predicate::ne, builder_.bit_and(whole(1), 1), 0)
+              : builder_.bit_xor(is_whole(exponent), is_whole(builder_.fmul(exponent, float_constant(Type::f32, 0.5))));
+      constexpr uint32_t finite_negatives = 0x18;
+      Value is_undefined = builder_.bit_and(builder_.apply(Op::fclass, Type::i1, {base, i32(finite_negatives)}),
+                                            builder_.bit_not(is_whole(exponent)));
+      Value result = builder_.select(is_odd, builder_.binary(Op::copysign, size, base), size);
+      return builder_.convert(builder_.select(is_undefined, float_constant(Type::f32, NAN), result), type);
+    });
+  }
+
   // The importer asks for this one, and rounds by itself where the answer is empty.
   OperandList round_to_bfloat() {
     if (!has_opcode(chip_, v_cvt_pk_bf16_f32) || !whole(0).is_value())
@@ -119,13 +154,17 @@ public:
     if (subtarget_.wave_size == 32 || !chip_.supports_wave_size(32) || has_opcode(chip_, ds_bpermute_fi_b32))
       return each_word([&](size_t word) { return gather(call_.arguments[0][word]); });
     require(v_permlane64_b32);
+    auto everywhere = [&](Value word) {
+      return builder_.apply(op(Pseudo::set_inactive), Type::i32, {word, Value::undefined(Type::i32)});
+    };
     Value is_upper = builder_.apply(op(Pseudo::inverse_ballot), Type::i1, mir::i64(uint64_t{UINT32_MAX} << 32));
     Value crosses = builder_.bit_xor(is_upper, builder_.compare(Predicate::ne, builder_.bit_and(lane, 32), 0));
     return each_word([&](size_t word) {
       Value own = call_.arguments[0][word];
-      Value everywhere = builder_.apply(op(Pseudo::set_inactive), Type::i32, {own, Value::undefined(Type::i32)});
-      DirectInstruction swap{.opcode = v_permlane64_b32, .sources = {everywhere}};
-      Value far = gather(emit_direct(builder_, Pseudo::direct_across, swap, 1).result());
+      Value spread = everywhere(own);
+      DirectInstruction swap{.opcode = v_permlane64_b32, .sources = {spread}};
+      Value far = builder_.apply(op(Pseudo::gather_lanes), Type::i32,
+                                 {everywhere(address), emit_direct(builder_, Pseudo::direct_across, swap, 1).result()});
       return builder_.select(crosses, apply_once(Pseudo::whole_wave, far), gather(own));
     });
   }
@@ -331,11 +370,15 @@ constexpr auto rows = [] {
   auto table = std::to_array<Row>({
       {"dead",                          &C::nothing},
       {"unreachable",                   &C::nothing},
+      {"returnaddress",                 &C::no_address},
+      {"frameaddress",                  &C::no_address},
       {"addrspacecast.nonnull",         &C::cast_object},
       {"pinned",                        &C::pin},
       {"div.scale",                     &C::scale_for_division},
       {"fdiv.fast",                     &C::divide_fast},
       {"rsq.clamp",                     &C::clamped_inverse_root},
+      {"pow",                           &C::power},
+      {"powi",                          &C::power},
       {"round.to.bfloat",               &C::round_to_bfloat},
       {"wave.reduce.add",               &C::reduce<Op::add>},
       {"wave.reduce.sub",               &C::reduce<Op::sub>},

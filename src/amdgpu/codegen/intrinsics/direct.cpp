@@ -51,8 +51,7 @@ public:
       return suits_scaled_factors();
     if (shape_.moves_bits)
       return !call_.gives_condition;
-    bool has_narrow_sources = is_16_bit(info_.sources[0].type) && !info_.has(flag::from_fp8);
-    if (given_words() != result_words() || (has_narrow_sources && call_.forms[0].element_bits != 16) ||
+    if (given_words() != result_words() ||
         (info_.definitions[0].type == info_.sources[0].type && is_16_bit(info_.sources[0].type) != is_narrow()))
       return false;
     for (auto [argument, words] : llvm::zip(shape_.arguments, call_.arguments))

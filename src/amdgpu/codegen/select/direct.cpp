@@ -59,12 +59,9 @@ void Selector::select_direct(Generic instruction) {
   machine.modifiers |= direct.modifiers.word();
   machine.flags |= direct.encoding;
   machine.memory = instruction.memory;
-  if (row.has(flag::wave_sync)) {
-    // The count must be in an even register on some chips, and a wait for everything must follow at once.
-    if (row.source_count != 0 && chip_.needs_aligned_vgpr_tuples)
-      machine.source(0) = machine.source(0).fixed_to(reg::vgpr(0).code);
-    emitter_.scalar(s_waitcnt, {}, 0);
-  }
+  // On these chips the count must be in an even register, though it is no tuple.
+  if (row.has(flag::wave_sync) && row.source_count != 0 && chip_.needs_aligned_vgpr_tuples)
+    machine.source(0) = machine.source(0).fixed_to(reg::vgpr(0).code);
   if (direct.old.empty() && writes_early(row, count) &&
       llvm::none_of(machine.sources(), [](const Value& source) { return source.has(Value::tied); }))
     add_flag(machine.definitions(), Value::early_clobber);
