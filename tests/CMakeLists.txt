@@ -56,6 +56,7 @@ lanec_execution_test(c_programs)
 # Under the sanitizers the simulator is some 25 times slower.
 lanec_execution_test(each_operation --sample $<IF:$<BOOL:${LANEC_SANITIZE}>,0.005,0.05>)
 lanec_execution_test(fuzz --count 60)
+lanec_execution_test(linking --count 4)
 
 # Comparisons with llc: a sample of the hazards and of the memory model's matrix.
 add_test(NAME hazards

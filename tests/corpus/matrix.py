@@ -13,6 +13,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+from harness.corpus import SUITES
 from harness.targets import GENERIC_TARGETS, MAIN_CHIPS, Target
 from harness.tools import ROOT
 
@@ -33,22 +34,39 @@ class Step:
     arguments: tuple = ()
     flags: str = ""  # For lanec.
     quick: bool = False
+    remembers: bool = True
+    suites: tuple = tuple(SUITES)  # Those that it needs.
 
 
 STEPS = [
     Step("round-trip", MAIN_CHIPS, "corpus/conformance.py", ("/assembly",)),
     Step("form", MAIN_CHIPS, "corpus/conformance.py", ("/descriptors|metadata|loader",), quick=True),
-    Step("piglit", ONE_OF_EACH_FAMILY, "corpus/piglit.py"),
-    Step("piglit-quick", SAMPLED, "corpus/piglit.py", quick=True),
-    Step("few-registers", ONE_OF_EACH_FAMILY, "corpus/piglit.py", flags="--register-cap=24", quick=True),
-    Step("short-branches", ONE_OF_EACH_FAMILY, "corpus/piglit.py", flags="--branch-bits=5", quick=True),
-    Step("triton", TRITON_CHIPS, "triton/against_numpy.py"),
+    Step("piglit", ONE_OF_EACH_FAMILY, "corpus/piglit.py", suites=("piglit",)),
+    Step("piglit-quick", SAMPLED, "corpus/piglit.py", suites=("piglit",), quick=True),
+    Step(
+        "few-registers",
+        ONE_OF_EACH_FAMILY,
+        "corpus/piglit.py",
+        suites=("piglit",),
+        flags="--register-cap=24",
+        quick=True,
+    ),
+    Step(
+        "short-branches",
+        ONE_OF_EACH_FAMILY,
+        "corpus/piglit.py",
+        suites=("piglit",),
+        flags="--branch-bits=5",
+        quick=True,
+    ),
+    Step("triton", TRITON_CHIPS, "triton/against_numpy.py", suites=("triton",)),
+    Step("runtime", MAIN_CHIPS, "corpus/runtime.py", suites=(), remembers=False),
     Step("differential", ONE_OF_EACH_FAMILY, "corpus/differential.py", ("--seeds=1",)),
 ]
 
 
 def build_corpus(options, step, target):
-    suites = {"piglit": ["--only=piglit"], "against_numpy": ["--only=triton"]}.get(Path(step.harness).stem, [])
+    suites = [f"--only={suite}" for suite in step.suites]
     command = [ROOT / "bench/corpus/build.py", f"--mcpu={Target.parse(target).corpus_name}", *suites, *options.jobs]
     return subprocess.run([*command, *["--quick"] * step.quick], stdout=subprocess.DEVNULL).returncode == 0
 
@@ -56,7 +74,8 @@ def build_corpus(options, step, target):
 def run_step(options, step, target):
     """Print one line, and return whether the step passed."""
     command = [ROOT / "tests" / step.harness, *step.arguments, f"--mcpu={target}", f"--flags=--verify {step.flags}"]
-    command += ["--remember", *options.jobs, *["--quick"] * step.quick, *(f"--bin={folder}" for folder in options.bin)]
+    command += ["--remember"] * step.remembers + ["--quick"] * step.quick
+    command += [*options.jobs, *(f"--bin={folder}" for folder in options.bin)]
     log, start = options.logs / f"{target}.{step.name}.log", time.monotonic()
     with log.open("w") as output:
         passed = subprocess.run(command, stdout=output, stderr=subprocess.STDOUT).returncode == 0
@@ -78,7 +97,7 @@ def main():
     options = parser.parse_args()
     options.logs.mkdir(parents=True, exist_ok=True)
     outcomes = [
-        build_corpus(options, step, target) and run_step(options, step, target)
+        (not step.suites or build_corpus(options, step, target)) and run_step(options, step, target)
         for target in options.mcpu or targets
         for step in STEPS
         if target in step.targets and step.name in (options.step or [step.name])
