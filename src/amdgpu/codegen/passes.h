@@ -26,6 +26,10 @@ void combine_atomics(mir::Function& function);
 // Simplifies, and replaces what has no instruction. Gives stack objects and LDS variables their addresses.
 void lower(mir::Function& function);
 
+// Computes again, with all lanes on, what whole-wave intrinsics ask for. Needs: shaped loops; no later pass may move or
+// share computations.
+void expand_whole_wave(mir::Function& function);
+
 // Needs: shaped loops and one exit. Leaves: each value with a bank, which says what unit computes it; the immediate of
 // each branch 1 if it diverges; and a per_lane_copy wherever a value outlives a divergent loop.
 void assign_banks(mir::Function& function);

@@ -22,6 +22,7 @@ llvm::ArrayRef<mir::Pass> pipeline() {
       {"shape-loops",           transform::shape_loops},
       {"remove-dead-code",      transform::remove_dead_code},
       {"hoist-invariants",      transform::hoist_invariants, 1},
+      {"expand-whole-wave",     expand_whole_wave},
       {"find-unclobbered",      transform::find_unclobbered_loads, 1},
       {"assign-banks",          assign_banks},
       {"merge-accesses",        merge_accesses, 1},

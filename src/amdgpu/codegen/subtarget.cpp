@@ -11,6 +11,7 @@ constexpr mir::BankDescription bank_descriptions[] = {
     {"scalar", 0, reg::vcc_hi.code + 1, false},
     {"vector", Operand::first_vgpr, 256, true},
     {"accumulator", Operand::first_agpr, 256, true},
+    {"whole_wave", Operand::first_vgpr, 256, true},
 };
 
 // clang-format off

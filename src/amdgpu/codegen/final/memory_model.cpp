@@ -61,6 +61,8 @@ private:
     const mir::Instruction& instruction = function_[id];
     if (instruction.is(mir::Op::fence))
       return expand_fence(function_[instruction.memory]);
+    if (instruction.is(mir::Op::trap)) // the wave ends in the middle of a block
+      return static_cast<void>(code_.add(Opcode::s_endpgm));
     if (!instruction.has(mir::machine) || function_.phase < mir::Phase::allocated)
       refuse("the memory model needs allocated machine instructions");
     if (is(instruction, Opcode::s_barrier) && !chip_.has_back_off_barrier)

@@ -2,6 +2,7 @@
 // the AGPRs that are left, or scratch.
 #include "regalloc/allocate.h"
 
+#include "amdgpu/codegen/control/whole_wave.h"
 #include "amdgpu/codegen/frame/lanes.h"
 #include "amdgpu/codegen/lane_masks.h"
 #include "amdgpu/codegen/passes.h"
@@ -239,14 +240,34 @@ void allocate_vectors(mir::Function& function, const RegisterSet& used_accumulat
   preserve(function, used & preserved_vectors(), bank::vector);
 }
 
+// Whole-wave code writes inactive lanes, so it gets lane registers, after those that hold SGPRs. Returns their indices.
+RegisterSet set_aside_for_whole_wave(mir::Function& function) {
+  unsigned count = whole_wave_register_count(function);
+  if (count == 0)
+    return {};
+  unsigned first = lane_register_count(function);
+  function.properties[spill_lanes] = int64_t{first + count} * subtarget_of(function).wave_size;
+  return RegisterSet::range(first, count);
+}
+
+void allocate_whole_wave(mir::Function& function, const RegisterSet& indices) {
+  RegisterSet allocatable;
+  for (unsigned index : indices)
+    allocatable.insert(lane_register(function, index));
+  if (!allocatable.empty())
+    allocate_per_lane(function, bank::whole_wave, allocatable, {}, [](unsigned) { return RegisterSet::capacity; });
+}
+
 } // namespace
 
 void allocate_registers(mir::Function& function) {
   function.properties[spare_scalars] = spare_pair(function);
   allocate_scalars(function);
+  RegisterSet whole_wave = set_aside_for_whole_wave(function);
   RegisterSet accumulators = allocate_accumulators(function);
   allocate_vectors(function, accumulators);
   preserve(function, accumulators & preserved_accumulators(subtarget_of(function).chip), bank::accumulator);
+  allocate_whole_wave(function, whole_wave);
   function.phase = mir::Phase::allocated;
 }
 

@@ -91,6 +91,7 @@ public:
 
   // Results that are worth computing only once in a stretch of code, by what they were computed from.
   Words recall(const Words& key, uint64_t purpose) const;
+  void forget() { block_start_ = builder.function.instruction_count(); }
   Words remember(const Words& key, uint64_t purpose, const Words& result);
 
 private:

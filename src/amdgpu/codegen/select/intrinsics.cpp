@@ -1,6 +1,7 @@
 // The intrinsics that work across lanes or control the wave.
 #include "amdgpu/codegen/select/selector.h"
 
+#include "amdgpu/codegen/control/whole_wave.h"
 #include "amdgpu/isa/rules.h"
 #include "support/error.h"
 
@@ -84,10 +85,44 @@ Words Selector::select_pseudo(Generic instruction) {
   case Pseudo::pack_bfloats:
     return emitter_.vector(v_cvt_pk_bf16_f32,
                            {float_source(instruction.source(0)), float_source(instruction.source(1))});
+  // These cross between the ordinary registers and those of whole-wave code.
   case Pseudo::whole_wave:
-  case Pseudo::set_inactive: refuse("whole-wave mode is not supported", instruction.line);
+  case Pseudo::to_whole_wave: {
+    Value source = word(instruction.source(0));
+    bool is_per_lane = source.is_value() && function_.values[source.value()].bank != bank::scalar;
+    source.bank = is_per_lane ? function_.values[source.value()].bank : source.bank;
+    return is_per_lane ? emitter_.emit(v_mov_b32, emitter_.new_word(bank::vector), source).result() : source;
+  }
   default: return select_input(instruction);
   }
+}
+
+// What was selected between the two marks moves to the bank of whole-wave code, with the copies that feed it.
+void Selector::select_whole_wave(Generic mark) {
+  emitter_.forget();
+  if (mark.is(op(Pseudo::enter_whole_wave))) {
+    lanes_before_whole_wave_ = emitter_.scalar(masks_.move, {masks_.exec()});
+    emitter_.emit(masks_.move, masks_.exec(), masks_.all_lanes());
+    return;
+  }
+  const mir::Instruction* start = function_.definition_of(lanes_before_whole_wave_.low);
+  for (mir::InstructionId id : llvm::reverse(function_[emitter_.builder.block].instructions)) {
+    if (&function_[id] == start)
+      break;
+    for (Value& operand : function_[id].operands()) {
+      if (operand.bank != bank::vector)
+        continue;
+      operand.bank = bank::whole_wave;
+      if (!operand.is_value())
+        continue;
+      function_.values[operand.value()].bank = bank::whole_wave;
+      if (Value& first = function_.definition_of(operand)->result(); first.same_as(operand))
+        first.bank = bank::whole_wave;
+    }
+  }
+  OperandList saved;
+  Emitter::append(saved, lanes_before_whole_wave_);
+  emitter_.emit(masks_.move, masks_.exec(), saved);
 }
 
 // A lane number in M0 doesn't use the constant bus.
@@ -227,7 +262,8 @@ void Selector::select_control(Generic instruction) {
     set_m0(word(instruction.source(1)));
     return with_immediate(pseudo_of(instruction) == Pseudo::send_message ? s_sendmsg : s_sendmsghalt);
   }
-  case Pseudo::end_program: refuse("the intrinsic llvm.amdgcn.endpgm is not supported", instruction.line);
+  // s_endpgm is a terminator, so a trap stands for it until the final phase.
+  case Pseudo::end_program: emitter_.builder.emit(Op::trap, {}, {}); return;
   // The others only forbid moving code across them, and nothing after this moves any.
   default: return;
   }

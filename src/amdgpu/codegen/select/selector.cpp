@@ -105,6 +105,8 @@ void Selector::select(Generic instruction) {
     return select_intrinsic(instruction);
   if (instruction.is(op(Pseudo::load_pair)) || instruction.is(op(Pseudo::store_pair)))
     return select_pair(instruction);
+  if (instruction.is(op(Pseudo::enter_whole_wave)) || instruction.is(op(Pseudo::leave_whole_wave)))
+    return select_whole_wave(instruction);
   if (is_direct(instruction))
     return select_direct(instruction);
   if (instruction.is(op(Pseudo::set_stack_top)))

@@ -144,10 +144,8 @@ private:
   Value old_value(Value old, bool must_be_alone);
   void set_m0(Value word);
 
-  // whole_wave.cpp
-  void select_whole_wave(Generic instruction);
-
   // intrinsics.cpp
+  void select_whole_wave(Generic mark);
   Words select_pseudo(Generic instruction);
   Value write_lane(Value word, Value lane, Value old);
   void select_intrinsic(Generic instruction);
