@@ -22,7 +22,8 @@ bool can_express_literal(const Instruction& instruction, unsigned index) {
   if (is_16_bit(type) && instruction.literal > UINT16_MAX)
     return false;
   // It can't parse lit() here.
-  if (instruction.opcode == Opcode::v_dot2acc_f32_f16 && looks_inline(instruction.literal, type))
+  if (instruction.opcode == Opcode::v_dot2acc_f32_f16 && instruction.encoding != Encoding::dual &&
+      looks_inline(instruction.literal, type))
     return false;
   // It refuses neg and abs on the bits of a double, and ignores lit() under them.
   bool modified = ((instruction.modifiers.neg | instruction.modifiers.abs) >> index & 1) != 0;

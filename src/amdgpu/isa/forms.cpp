@@ -23,6 +23,9 @@ unsigned sources_where(const OpcodeInfo& row, bool (*test)(OperandType)) {
 
 // Where the table gives no source a float type, as for v_cndmask and WMMA, they are the first two.
 unsigned negatable_sources(const OpcodeInfo& row) {
+  // WMMA can negate a floating-point accumulator, of which `neg_hi` takes the absolute value.
+  if (row.has(flag::matrix) && !row.has(flag::tied | flag::signedness))
+    return row.has(flag::neg_abs) ? 0b111 : 0b100;
   if (!row.has(flag::neg_abs | flag::signedness))
     return 0;
   unsigned floats = sources_where(row, is_float);
