@@ -45,6 +45,8 @@ struct Mode {
   unsigned rounding(unsigned width) const { return bits >> (round_shift + (width == 32 ? 0 : 2)) & 3; }
   unsigned denormals(unsigned width) const { return bits >> (denorm_shift + (width == 32 ? 0 : 2)) & 3; }
   bool flushes_sources(unsigned width) const { return (denormals(width) & 1) == 0; }
+  // Rounds to nearest, keeps denormals and lets a result overflow.
+  bool is_plain(unsigned width) const { return rounding(width) == 0 && denormals(width) == 3 && !saturates(); }
   // FP16_OVFL: a result of 16 or 8 bits that overflows becomes the largest finite number.
   bool saturates() const { return (bits & fp16_overflow) != 0; }
   bool flushes_results(unsigned width) const { return (denormals(width) & 2) == 0; }

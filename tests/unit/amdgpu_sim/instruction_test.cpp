@@ -6,22 +6,6 @@
 namespace lanec::amdgpu::sim {
 namespace {
 
-struct Example {
-  const char* chip;
-  const char* code;
-  uint32_t expected;
-  unsigned lane = 0;
-};
-
-void check(std::initializer_list<Example> examples, Snippet snippet = {}) {
-  for (const Example& example : examples) {
-    snippet.chip = example.chip;
-    snippet.code = example.code;
-    SCOPED_TRACE(snippet.chip + ": " + snippet.code);
-    EXPECT_NO_THROW(EXPECT_EQ(snippet.run()[example.lane], example.expected));
-  }
-}
-
 TEST(Instructions, ScalarUnit) {
   check({
       {"gfx1100", "s_add_i32 s8, 0x7fffffff, 1; s_cselect_b32 s8, 7, 9; v_mov_b32 v1, s8", 7},
@@ -59,6 +43,21 @@ TEST(Instructions, Integers) {
       {"gfx942", "v_mbcnt_lo_u32_b32 v1, -1, 0; v_mbcnt_hi_u32_b32 v1, 5, v1", 34, 40},
       {"gfx942", "v_accvgpr_write_b32 a7, 9; v_mov_b32 v7, 1; v_accvgpr_read_b32 v1, a7", 9},
   });
+}
+
+// The packed form has a short cut of its own. Each lane compares it with the plain form on many operands, and counts
+// the differences. The addend is small, so that it decides ties.
+TEST(Instructions, PackedHalvesRoundAsPlainOnes) {
+  for (std::string operation : {"add", "mul", "fma"}) {
+    std::string operands = operation == "fma" ? ", v3, v4, v5; " : ", v3, v4; ";
+    std::string next = "v_mad_u64_u32 v[2:3], null, v2, 0x9e3779b1, 7; v_xor_b32 v3, v3, v2; ";
+    std::string code = "v_mov_b32 v1, 0; v_mov_b32 v2, v0; s_movk_i32 s8, 20000; again: " + next +
+                       "v_and_b32 v5, 0x8fff, v3; " + next + "v_mov_b32 v4, v3; " + next + "v_pk_" + operation +
+                       "_f16 v6" + operands + "v_" + operation + "_f16 v7" + operands +
+                       "v_cmp_ne_u16 vcc_lo, v6, v7; v_cmp_o_f16 s9, v7, v7; s_and_b32 vcc_lo, vcc_lo, s9; "
+                       "v_add_co_ci_u32 v1, vcc_lo, 0, v1, vcc_lo; s_sub_u32 s8, s8, 1; s_cbranch_scc0 again";
+    EXPECT_EQ((Snippet{"gfx1030", code}.run()), std::vector<uint32_t>(32)) << operation;
+  }
 }
 
 TEST(Instructions, HalvesOfRegisters) {

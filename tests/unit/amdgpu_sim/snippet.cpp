@@ -1,5 +1,6 @@
 #include "snippet.h"
 
+#include <gtest/gtest.h>
 #include <llvm/Object/ELF.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FileUtilities.h>
@@ -14,7 +15,7 @@ namespace {
 
 namespace field = descriptor_field;
 
-std::vector<uint8_t> assemble(const std::string& chip, const std::string& text) {
+std::vector<uint8_t> assemble(const std::string& chip, unsigned wave_size, const std::string& text) {
   llvm::SmallString<64> source;
   llvm::SmallString<64> output;
   if (llvm::sys::fs::createTemporaryFile("snippet", "s", source) ||
@@ -25,8 +26,9 @@ std::vector<uint8_t> assemble(const std::string& chip, const std::string& text) 
   std::error_code error;
   llvm::raw_fd_ostream(source, error) << text;
   std::string cpu = "-mcpu=" + chip;
-  if (llvm::sys::ExecuteAndWait(LLVM_TOOLS_DIR "/llvm-mc",
-                                {"llvm-mc", "-triple=amdgcn-amd-amdhsa", cpu, "-filetype=obj", source, "-o", output}))
+  std::string wave = "-mattr=+wavefrontsize" + std::to_string(wave_size);
+  if (llvm::sys::ExecuteAndWait(LLVM_TOOLS_DIR "/llvm-mc", {"llvm-mc", "-triple=amdgcn-amd-amdhsa", cpu, wave,
+                                                            "-filetype=obj", source, "-o", output}))
     refuse("llvm-mc refuses:\n" + text);
   auto file = llvm::MemoryBuffer::getFile(output);
   auto elf = llvm::cantFail(llvm::object::ELF64LEFile::create((*file)->getBuffer()));
@@ -36,16 +38,20 @@ std::vector<uint8_t> assemble(const std::string& chip, const std::string& text) 
   return {};
 }
 
+unsigned wave_size_of(const Snippet& snippet) {
+  return snippet.is_wave64 ? 64 : find_chip(snippet.chip)->default_wave_size;
+}
+
 KernelDescriptor describe(const Snippet& snippet, const Chip& chip) {
   KernelDescriptor descriptor;
   descriptor.set(field::group_segment_fixed_size, snippet.lds);
   descriptor.set(field::private_segment_fixed_size, snippet.scratch);
   descriptor.set(field::enable_private_segment, snippet.scratch != 0);
-  descriptor.set(field::wavefront_size32, chip.default_wave_size == 32);
+  descriptor.set(field::wavefront_size32, wave_size_of(snippet) == 32);
   descriptor.set(field::workgroup_processor_mode, chip.has_workgroup_processors);
   // 32 VGPRs, 8 AGPRs and 32 SGPRs.
   unsigned registers = chip.has_unified_vector_file ? 40 : 32;
-  descriptor.set(field::vgpr_blocks, registers / chip.vgprs(chip.default_wave_size).encoding_granule - 1);
+  descriptor.set(field::vgpr_blocks, registers / chip.vgprs(wave_size_of(snippet)).encoding_granule - 1);
   descriptor.set(field::accum_offset, chip.has_unified_vector_file ? 7 : 0);
   descriptor.set(field::sgpr_blocks, chip.sgpr_file_size != 0 ? 3 : 0);
   descriptor.set(field::float_denorm_mode_32, unsigned(snippet.denormals));
@@ -64,9 +70,10 @@ CodeObject Snippet::object() const {
   const Chip& target = *find_chip(chip);
   std::string body = code;
   std::ranges::replace(body, ';', '\n');
-  std::vector<uint8_t> text = assemble(chip, "s_load_dwordx4 s[4:7], s[0:1], 0\ns_waitcnt lgkmcnt(0)\n" + body +
-                                                 "\nv_lshlrev_b32 v31, 2, v0\nglobal_store_dword v31, v1, s[6:7]\n"
-                                                 "s_endpgm\n");
+  std::vector<uint8_t> text = assemble(chip, wave_size_of(*this),
+                                       "s_load_dwordx4 s[4:7], s[0:1], 0\ns_waitcnt lgkmcnt(0)\n" + body +
+                                           "\nv_lshlrev_b32 v31, 2, v0\nglobal_store_dword v31, v1, s[6:7]\n"
+                                           "s_endpgm\n");
   KernelMetadata metadata{.name = "snippet", .kernarg_segment_size = 16, .max_flat_workgroup_size = 1024};
   for (uint32_t offset : {0, 8})
     metadata.args.push_back({.offset = offset, .size = 8, .value_kind = "global_buffer"});
@@ -78,7 +85,7 @@ CodeObject Snippet::object() const {
 
 std::vector<uint32_t> Snippet::run(Statistics* statistics) const {
   Simulator simulator(object());
-  std::vector<uint32_t> results(items != 0 ? items : find_chip(chip)->default_wave_size);
+  std::vector<uint32_t> results(items != 0 ? items : wave_size_of(*this));
   auto count = uint32_t(results.size());
   uint64_t buffer = simulator.add_buffer("the buffer", 1024);
   uint64_t output = simulator.add_buffer("the results", size_t(4) * count);
@@ -100,6 +107,16 @@ std::string Snippet::fault_message() const {
     return "";
   } catch (const Fault& fault) {
     return fault.what();
+  }
+}
+
+void check(std::initializer_list<Example> examples, const Snippet& snippet) {
+  for (const Example& example : examples) {
+    Snippet whole = snippet;
+    whole.chip = example.chip;
+    whole.code += example.code;
+    SCOPED_TRACE(whole.chip + ": " + example.code);
+    EXPECT_NO_THROW(EXPECT_EQ(whole.run()[example.lane], example.expected));
   }
 }
 

@@ -17,11 +17,22 @@ struct Snippet {
   DenormMode denormals = DenormMode::keep;
   bool ieee = true;
   std::optional<uint64_t> weak_memory_seed;
+  bool is_wave64 = false; // on a chip that has both sizes
 
   CodeObject object() const;
   std::vector<uint32_t> run(Statistics* statistics = nullptr) const;
   // The message of the fault, or nothing if there is none.
   std::string fault_message() const;
 };
+
+struct Example {
+  const char* chip;
+  std::string code;
+  uint32_t expected;
+  unsigned lane = 0;
+};
+
+// Runs each example's code after the snippet's own, and expects its result.
+void check(std::initializer_list<Example> examples, const Snippet& snippet = {});
 
 } // namespace lanec::amdgpu::sim

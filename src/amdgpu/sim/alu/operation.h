@@ -61,5 +61,7 @@ struct Operation {
 // With two operations, both read their sources before either writes.
 StepPointer make_operation_step(const Operation& operation);
 StepPointer make_operation_step(const Operation& first, const Operation& second);
+// The same for the halves of a packed instruction.
+StepPointer make_packed_step(const Translation& from, const Operation& low, const Operation& high);
 
 } // namespace lanec::amdgpu::sim

@@ -243,7 +243,7 @@ StepPointer translate_vector_alu(const Translation& from) {
   Operation high = builder.build(true);
   if (from.instruction.opcode == Opcode::v_pk_mov_b32)
     high.sources[0] = high.sources[1];
-  return make_operation_step(builder.build(false), high);
+  return make_packed_step(from, builder.build(false), high);
 }
 
 StepPointer translate_dual(const Translation& x, const Translation& y) {
