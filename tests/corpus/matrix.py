@@ -48,7 +48,7 @@ STEPS = [
         ONE_OF_EACH_FAMILY,
         "corpus/piglit.py",
         suites=("piglit",),
-        flags="--register-cap=24",
+        flags="--register-cap=8",
         quick=True,
     ),
     Step(
