@@ -148,7 +148,7 @@ def check(options, workspace, case):
 
 def main():
     parser = runner.make_parser(__doc__)
-    corpus.add_options(parser, ["darktable-buffers", "clpeak", "pyopencl", "hashcat", "rocprim"])
+    corpus.add_options(parser, ["darktable", "darktable-buffers", "clpeak", "pyopencl", "hashcat", "rocprim"])
     parser.add_argument("--seeds", type=int, default=3, metavar="N", help="launches of each kernel")
     options = runner.parse_options(parser)
     counts = runner.run_cases(

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from harness.opencl import Type, parse_type
-from harness.simulator import Buffer, Launch, by_value
+from harness.simulator import Buffer, Image, Launch, by_value
 
 # The picture is smaller than the grid, so that edge tests diverge, and the grid is smaller than an image, so that no
 # write is clamped onto another work-item's texel.
@@ -60,7 +60,7 @@ VNG_PROGRAM += [(1 << 31) - 1] + [word for n in range(8) for word in (n % 2, 0x1
 @dataclass(frozen=True)
 class Parameter:
     name: str
-    kind: str  # "value", "buffer", "image" or "local"
+    kind: str  # "value", "buffer", "image", "image in a buffer" or "local"
     type: Type
     size: int
 
@@ -211,8 +211,10 @@ def source_parameters(source, kernel):
 
 
 def describe_parameter(argument, declaration):
-    kinds = {"by_value": "value", "global_buffer": "buffer", "dynamic_shared_pointer": "local"}
-    kind = "image" if "image2d_t" in declaration else kinds[argument[".value_kind"]]
+    kinds = {"by_value": "value", "global_buffer": "buffer", "dynamic_shared_pointer": "local", "image": "image"}
+    kind = kinds[argument[".value_kind"]]
+    if kind == "buffer" and "image2d_t" in declaration:
+        kind = "image in a buffer"
     type_name = re.match(r"(?:const |__global )*(\w+)", argument[".type_name"].replace("unsigned ", "u"))[1]
     # What has no built-in type is an enumeration by value, or a structure that is mostly floating point.
     stand_in = "int" if kind == "value" else "double" if type_name == "cdouble_t" else "float"
@@ -241,10 +243,13 @@ def make_argument(rng, kernel, parameter):
     if parameter.kind == "buffer":
         count = BUFFER_ELEMENTS * parameter.type.stored_length
         return Buffer(choose_elements(rng, kernel, parameter, count).tobytes())
-    # The layout of bench/corpus/buffer_images.h. darktable's tables are 256 texels square.
+    # darktable's tables are 256 texels square.
     side = 256 if re.search(r"lut|table|^diff$", parameter.name) else IMAGE_SIDE
-    header = np.array([side, side, 0, 0], np.int32)
-    return Buffer(header.tobytes() + choose_elements(rng, kernel, parameter, 4 * side * side).tobytes())
+    texels = choose_elements(rng, kernel, parameter, 4 * side * side).tobytes()
+    if parameter.kind == "image":
+        return Image(texels, "image2d", [side, side], "rgba", "float")
+    # The layout of bench/corpus/buffer_images.h.
+    return Buffer(np.array([side, side, 0, 0], np.int32).tobytes() + texels)
 
 
 def make_inputs(kernel, arguments, source, seed):
@@ -254,4 +259,5 @@ def make_inputs(kernel, arguments, source, seed):
     parameters = [describe_parameter(*pair) for pair in zip(arguments, declarations, strict=True)]
     grid, workgroup = next(shape for pattern, *shape in SHAPES if re.fullmatch(pattern, kernel))
     launch = Launch(kernel, grid, workgroup, [make_argument(rng, kernel, parameter) for parameter in parameters])
-    return Inputs(launch, {position: parameter.type.element for position, parameter in enumerate(parameters)})
+    buffers = [position for position, argument in enumerate(launch.arguments) if isinstance(argument, Buffer)]
+    return Inputs(launch, {position: parameters[position].type.element for position in buffers})
