@@ -119,7 +119,8 @@ def make_inputs(workspace, module, described, kernel, seed):
         demangled = workspace.run("llvm-cxxfilt-22", kernel)
         return rocprim_inputs.make_inputs(kernel, demangled, workspace.target.wave_size, seed)
     source = kernel_inputs.read_source(module.with_suffix(".cl"))
-    return kernel_inputs.make_inputs(kernel, described.explicit_arguments(kernel), source, seed)
+    fast_math = "-cl-fast-relaxed-math" in corpus.SUITES[module.parent.name]["flags"]
+    return kernel_inputs.make_inputs(kernel, described.explicit_arguments(kernel), source, seed, fast_math)
 
 
 def check(options, workspace, case):

@@ -102,6 +102,10 @@ def curve(rng, count):
     return 0.05 + np.linspace(0, 1, count) ** rng.uniform(0.8, 1.6)
 
 
+def lab_picture(rng, count):
+    return rng.uniform([20, -40, -40, 0], [90, 40, 40, 1], (count // 4, 4)).ravel()
+
+
 def colour_profile(rng, count):
     """dt_colorspaces_iccprofile_info_cl_t: two matrices, the table's size, coefficients, a flag, and grey."""
     words = rng.uniform(0.1, 0.6, count).astype(np.float32)
@@ -195,6 +199,19 @@ RULES = [
     (r"gaussian_column_.*:b[12]", reals(-0.4, 0.4)),
 ]
 
+# Fast math lets compilers round differently, so its inputs must avoid what magnifies that: the differences of nearly
+# black colours, colours far out of gamut, and JzAzBz's power of 134. darktable-buffers still covers those.
+FAST_MATH_RULES = [
+    (r"lowlight:in", lab_picture),
+    (r"colorbalancergb:saturation_formula", one_of(1)),
+    (r"colorbalancergb:in", reals(0.2, 0.8)),
+    (r"colorbalancergb:matrix_in", near(0.3, 0.6, 0.1, 0, 0.2, 0.6, 0.2, 0, 0.1, 0.1, 0.6, 0)),
+    (r"colorbalancergb:hue_rotation_matrix", near(1, 0, 0, 1)),
+    (r"colorbalancergb:(shadows|highlights|midtones|midtones_Y|contrast|.*white.*)", reals(0.9, 1.1)),
+    (r"colorbalancergb:(global_offset|vibrance|(chroma|brilliance|saturation)(_global)?)", reals(0.01, 0.05)),
+    *RULES,
+]
+
 
 def read_source(path):
     """A module's source, after that of the other modules that it includes."""
@@ -222,8 +239,8 @@ def describe_parameter(argument, declaration):
     return Parameter(name, kind, parse_type(type_name) or parse_type(stand_in), argument[".size"])
 
 
-def choose_elements(rng, kernel, parameter, count):
-    for pattern, rule in RULES:
+def choose_elements(rng, rules, kernel, parameter, count):
+    for pattern, rule in rules:
         if re.fullmatch(pattern, f"{kernel}:{parameter.name}"):
             return rule(rng, count).astype(parameter.type.element)
     if parameter.type.is_float:
@@ -234,30 +251,31 @@ def choose_elements(rng, kernel, parameter, count):
     return rule(rng, count).astype(parameter.type.element)
 
 
-def make_argument(rng, kernel, parameter):
+def make_argument(rng, rules, kernel, parameter):
     if parameter.kind == "local":
         return f"local:{LOCAL_BYTES}"
     if parameter.kind == "value":
         count = parameter.size // parameter.type.element.itemsize
-        return by_value(choose_elements(rng, kernel, parameter, count).tobytes())
+        return by_value(choose_elements(rng, rules, kernel, parameter, count).tobytes())
     if parameter.kind == "buffer":
         count = BUFFER_ELEMENTS * parameter.type.stored_length
-        return Buffer(choose_elements(rng, kernel, parameter, count).tobytes())
+        return Buffer(choose_elements(rng, rules, kernel, parameter, count).tobytes())
     # darktable's tables are 256 texels square.
     side = 256 if re.search(r"lut|table|^diff$", parameter.name) else IMAGE_SIDE
-    texels = choose_elements(rng, kernel, parameter, 4 * side * side).tobytes()
+    texels = choose_elements(rng, rules, kernel, parameter, 4 * side * side).tobytes()
     if parameter.kind == "image":
         return Image(texels, "image2d", [side, side], "rgba", "float")
     # The layout of bench/corpus/buffer_images.h.
     return Buffer(np.array([side, side, 0, 0], np.int32).tobytes() + texels)
 
 
-def make_inputs(kernel, arguments, source, seed):
+def make_inputs(kernel, arguments, source, seed, fast_math):
     """A launch of the kernel, whose explicit arguments are described as in the code object's metadata."""
     rng = np.random.default_rng([seed, zlib.crc32(kernel.encode())])
     declarations = source_parameters(source, kernel) or [""] * len(arguments)
     parameters = [describe_parameter(*pair) for pair in zip(arguments, declarations, strict=True)]
     grid, workgroup = next(shape for pattern, *shape in SHAPES if re.fullmatch(pattern, kernel))
-    launch = Launch(kernel, grid, workgroup, [make_argument(rng, kernel, parameter) for parameter in parameters])
+    rules = FAST_MATH_RULES if fast_math else RULES
+    launch = Launch(kernel, grid, workgroup, [make_argument(rng, rules, kernel, parameter) for parameter in parameters])
     buffers = [position for position, argument in enumerate(launch.arguments) if isinstance(argument, Buffer)]
     return Inputs(launch, {position: parameters[position].type.element for position in buffers})
