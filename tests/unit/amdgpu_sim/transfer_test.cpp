@@ -57,6 +57,12 @@ TEST(Transfers, IntoLds) {
   EXPECT_NE((Snippet{.chip = "gfx942", .code = ramp + load + read, .lds = 2048}.run()[1]), 0x0f0e0d0cU);
 }
 
+TEST(Transfers, WideLdsAccessesOfRdna1NeedTheirAlignment) {
+  const std::string code = "v_mov_b32 v2, 4; ds_read_b64 v[4:5], v2";
+  EXPECT_NE((Snippet{"gfx1010", code}.fault_message().find("misaligned")), std::string::npos);
+  EXPECT_EQ((Snippet{"gfx1030", code}.fault_message()), "");
+}
+
 TEST(Transfers, TypedFormats) {
   auto load = [](const std::string& name, const std::string& format) {
     return "tbuffer_load_" + name + ", v2, s[8:11], s12 format:[" + format + "] offen; s_waitcnt 0; v_mov_b32 v1, v5";

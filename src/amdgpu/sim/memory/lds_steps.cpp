@@ -10,6 +10,9 @@ class LdsStep final : public Step {
 public:
   LdsStep(const Translation& from, const Transfer& transfer) : result_(transfer.result) {
     ordered_by = Counter::lds;
+    if (transfer.size > 4 && from.chip.has_lds_misalignment_bug &&
+        from.dispatch.field(descriptor_field::workgroup_processor_mode))
+      alignment_mask_ = std::bit_ceil(transfer.size) - 1;
     if (from.has_source(0))
       address_row_ = from.source_row(0);
     if (!from.info.has(flag::two_addresses)) {
@@ -51,6 +54,9 @@ private:
     for_each_lane(access.transfer.addressing_lanes(wave), [&](unsigned lane) {
       uint32_t address =
           access.offset + (address_row_ ? wave.vectors[*address_row_][lane] : uint16_t(wave.m0()) + 4 * lane);
+      if ((address & alignment_mask_) != 0) [[unlikely]]
+        fault_in_lane(lane,
+                      "the LDS address " + hex(address) + " is misaligned, which this chip gets wrong in WGP mode");
       places[lane] = address <= safe ? lds + address : lds_place(wave, lane, address, access.transfer);
     });
   }
@@ -69,6 +75,7 @@ private:
   std::optional<unsigned> address_row_; // without one, the address is M0 plus the lane's place
   llvm::SmallVector<Access, 2> accesses_;
   RegisterRange result_;
+  uint32_t alignment_mask_ = 0;
 };
 
 // ds_append and ds_consume change a counter by the number of active lanes.
