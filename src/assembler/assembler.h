@@ -40,7 +40,6 @@ struct Relocation {
 struct Piece {
   llvm::SmallVector<char, 16> bytes;
   std::vector<Relocation> relocations;
-  uint64_t alignment = 1;
 };
 
 // Assembles each statement into a piece of code that can be placed anywhere. Macros and constants carry over from the

@@ -28,10 +28,14 @@ public:
       if (section.getType() == llvm::ELF::SHT_RELA || section.getType() == llvm::ELF::SHT_REL)
         add_relocations(section);
       else if (std::optional<size_t> index = statement_of(section))
-        add_bytes(section, pieces_[*index]);
-      else if ((section.getFlags() & llvm::ELF::SHF_ALLOC) != 0 && section.getSize() != 0)
+        llvm::append_range(pieces_[*index].bytes, checked(section.getContents()));
+      else if (section.getType() != llvm::ELF::SHT_SYMTAB && section.getType() != llvm::ELF::SHT_STRTAB &&
+               section.getSize() != 0)
         refuse("assembly puts contents into the section " + checked(section.getName()) + ", which is not supported");
     }
+    for (object::ELFSymbolRef symbol : file_.symbols())
+      if (symbol.getBinding() != llvm::ELF::STB_LOCAL && (checked(symbol.getFlags()) & symbol.SF_Undefined) == 0)
+        refuse("assembly defines the global symbol '" + checked(symbol.getName()) + "', which is not supported");
     return std::move(pieces_);
   }
 
@@ -42,11 +46,6 @@ private:
     if (!name.consume_front(section_prefix) || name.getAsInteger(10, index) || index >= pieces_.size())
       return std::nullopt;
     return index;
-  }
-
-  static void add_bytes(const object::SectionRef& section, Piece& piece) {
-    llvm::append_range(piece.bytes, checked(section.getContents()));
-    piece.alignment = section.getAlignment().value();
   }
 
   void add_relocations(const object::SectionRef& table) {

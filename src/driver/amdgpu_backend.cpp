@@ -1,7 +1,9 @@
 // Joins AMDGPU's module stages, pipeline and writers into a back end.
 #include "driver/amdgpu_backend.h"
 
+#include "amdgpu/codegen/assembly/expand.h"
 #include "amdgpu/codegen/final/emit.h"
+#include "amdgpu/codegen/module/constructors.h"
 #include "amdgpu/codegen/module/finisher.h"
 #include "amdgpu/codegen/module/occupancy.h"
 #include "amdgpu/codegen/pipeline.h"
@@ -28,11 +30,13 @@ public:
     subtarget_.contracts_everywhere = options.contracts_everywhere;
     subtarget_.checks_allocation = options.verify;
     subtarget_.register_cap = options.register_cap;
+    subtarget_.branch_bits = options.branch_bits;
     subtarget_.code_object_version = settings_.code_object_version;
     subtarget_.may_replay_faults = subtarget_.chip.supports_xnack && settings_.target.xnack != FeatureSetting::off;
     subtarget_.compute_unit_mode = settings_.compute_unit_mode;
     subtarget_.splits_workgroups = settings_.splits_workgroups;
     subtarget_.plan = plan_module(module, settings_, graph_);
+    check_module_assembly(subtarget_, module);
   }
 
   const mir::Target& target() const override { return subtarget_; }
@@ -46,7 +50,7 @@ public:
   }
 
   void finish(llvm::raw_ostream& out) override {
-    program_ = build_program({module_, settings_, graph_, subtarget_.plan, code_});
+    program_ = build_program({module_, settings_, graph_, subtarget_.plan, code_}, file_type_ == FileType::code_object);
     switch (file_type_) {
     case FileType::assembly: return write_assembly(program_, out);
     case FileType::object: return write_relocatable_object(program_, out);
@@ -114,7 +118,14 @@ private:
 constinit const TargetEntry amdgpu_target{
     .architecture = "amdgcn",
     .usual_triple = "amdgcn-amd-amdhsa",
-    .conventions = {1 << space::region | 1 << space::local | 1 << space::scratch, kernel_convention},
+    .conventions = {.spaces_with_all_ones_null = 1 << space::region | 1 << space::local | 1 << space::scratch,
+                    .kernel_convention = kernel_convention,
+                    .stack_cast_waiver = "amdgpu-no-flat-scratch-init",
+                    .printf_allocator = "__printf_alloc",
+                    .constructing_kernel = constructing_kernel,
+                    .destructing_kernel = destructing_kernel,
+                    .runs_constructors = true,
+                    .takes_module_assembly = true},
     .has_chip = [](llvm::StringRef name) { return find_chip(name) != nullptr; },
     .make = [](const TargetOptions& options, const mir::Module& module) -> std::unique_ptr<Backend> {
       return std::make_unique<AmdgpuBackend>(options, module);

@@ -6,6 +6,7 @@
 #include <llvm/ADT/DenseMap.h>
 
 namespace llvm {
+class DIFile;
 class Function;
 class GlobalValue;
 } // namespace llvm
@@ -13,11 +14,12 @@ class GlobalValue;
 namespace lanec::import {
 
 using SymbolMap = llvm::DenseMap<const llvm::GlobalValue*, mir::SymbolId>;
+using FileMap = llvm::DenseMap<const llvm::DIFile*, uint32_t>; // to indices of Module::source_files
 
 // One serves a thread for a whole module, and keeps its memory from one function to the next.
 class FunctionImporter {
 public:
-  explicit FunctionImporter(const SymbolMap& symbols);
+  FunctionImporter(const SymbolMap& symbols, const FileMap& files);
   ~FunctionImporter();
 
   // Fills `function`, which has just been reset.

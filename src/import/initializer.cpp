@@ -194,7 +194,25 @@ private:
     refuse_constant("an address that doesn't fill whole bytes");
   }
 
+  // Position-independent tables hold the distance of each entry's target from the table, cut to 32 bits.
+  bool place_distance(const llvm::Constant& constant, uint64_t offset) {
+    const auto* difference = llvm::dyn_cast<llvm::ConstantExpr>(&constant);
+    if (difference && difference->getOpcode() == llvm::Instruction::Trunc)
+      difference = llvm::dyn_cast<llvm::ConstantExpr>(difference->getOperand(0));
+    if (!difference || difference->getOpcode() != llvm::Instruction::Sub)
+      return false;
+    ConstantAddress target = Evaluator(context_).evaluate(*difference->getOperand(0));
+    ConstantAddress origin = Evaluator(context_).evaluate(*difference->getOperand(1));
+    if (!target.symbol || !origin.symbol || target.symbol == origin.symbol)
+      return false;
+    result_.addresses.push_back({offset, static_cast<int64_t>(target.offset - origin.offset), target.symbol,
+                                 static_cast<uint8_t>(layout_.getTypeStoreSize(constant.getType())), origin.symbol});
+    return true;
+  }
+
   void place_address(const llvm::Constant& constant, uint64_t offset) {
+    if (context_.has_distances && place_distance(constant, offset))
+      return;
     ConstantAddress address = Evaluator(context_).evaluate(constant);
     auto size = static_cast<uint8_t>(layout_.getTypeStoreSize(constant.getType()));
     if (address.symbol)

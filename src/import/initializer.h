@@ -16,6 +16,7 @@ struct ConstantContext {
   const llvm::DataLayout& layout;
   const SymbolMap& symbols;
   uint32_t spaces_with_all_ones_null;
+  bool has_distances = false;
 };
 
 // A symbol's address plus an offset; without a symbol, a plain number.

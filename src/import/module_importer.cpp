@@ -7,6 +7,7 @@
 
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstrTypes.h>
 #include <llvm/IR/Module.h>
 
@@ -60,10 +61,12 @@ class ModuleImporter {
 public:
   ModuleImporter(const llvm::Module& source, const mir::ModuleConventions& conventions)
       : source_(source), conventions_(conventions),
-        constants_{source.getDataLayout(), result_.symbols, conventions.spaces_with_all_ones_null} {}
+        constants_{source.getDataLayout(), result_.symbols, conventions.spaces_with_all_ones_null,
+                   conventions.has_distances} {}
 
   ImportedModule run() {
     refuse_unsupported_parts();
+    describe_source();
     size_t count = source_.size() + source_.global_size() + source_.alias_size();
     result_.module.symbols.reserve(count);
     result_.symbols.reserve(count);
@@ -73,8 +76,11 @@ public:
     for (size_t index = 0; index < result_.sources.size(); ++index)
       describe(SymbolId(index));
     result_.module.name = source_.getModuleIdentifier();
+    result_.module.assembly = source_.getModuleInlineAsm();
     import_constructors("llvm.global_ctors", false);
     import_constructors("llvm.global_dtors", true);
+    if (has_variadic_calls_ && conventions_.stack_cast_waiver)
+      drop_attribute(conventions_.stack_cast_waiver);
     import_flags();
     import_opencl_notes(source_, result_.module);
     return std::move(result_);
@@ -82,7 +88,7 @@ public:
 
 private:
   void refuse_unsupported_parts() const {
-    if (!llvm::StringRef(source_.getModuleInlineAsm()).trim().empty())
+    if (!conventions_.takes_module_assembly && !llvm::StringRef(source_.getModuleInlineAsm()).trim().empty())
       refuse("module-level assembly is not supported");
     if (!source_.ifunc_empty())
       refuse("the ifunc '" + source_.ifunc_begin()->getName() + "' is not supported");
@@ -98,11 +104,46 @@ private:
       const auto* fields = llvm::dyn_cast<llvm::ConstantStruct>(entry);
       const auto* priority = fields ? llvm::dyn_cast<llvm::ConstantInt>(fields->getOperand(0)) : nullptr;
       const auto* function = priority ? llvm::dyn_cast<llvm::GlobalValue>(fields->getOperand(1)) : nullptr;
-      if (function)
-        result_.module.constructors.push_back({symbol_of(*function, result_.symbols),
-                                               static_cast<uint32_t>(priority->getLimitedValue(65535)),
-                                               are_destructors});
+      if (!function)
+        continue;
+      SymbolId id = symbol_of(*function, result_.symbols);
+      result_.module.symbols[id].is_used = true;
+      result_.module.constructors.push_back(
+          {id, static_cast<uint32_t>(priority->getLimitedValue(65535)), are_destructors});
     }
+  }
+
+  // A unit without debug information may still give places, for messages.
+  void describe_source() {
+    auto units = source_.debug_compile_units();
+    if (units.empty())
+      return;
+    const llvm::DICompileUnit* unit = *units.begin();
+    result_.module.producer = unit->getProducer();
+    if (!unit->getSourceLanguage().hasVersionedName())
+      result_.module.source_language = unit->getSourceLanguage().getName();
+    number_file(unit->getFile());
+  }
+
+  uint32_t number_file(const llvm::DIFile* file) {
+    auto [entry, is_new] = result_.files.try_emplace(file, result_.files.size());
+    if (is_new)
+      result_.module.source_files.push_back({file ? file->getDirectory() : "", file ? file->getFilename() : ""});
+    return entry->second;
+  }
+
+  // The numbers must not depend on the order in which threads take the functions.
+  void find_source_files(const llvm::Function& function, Symbol& symbol) {
+    const llvm::DISubprogram* description = function.getSubprogram();
+    if (!description || result_.files.empty())
+      return;
+    symbol.first_line = description->getScopeLine() != 0 ? description->getScopeLine() : description->getLine();
+    symbol.source_file = number_file(description->getFile());
+    const llvm::DILocalScope* last = nullptr;
+    for (const llvm::BasicBlock& block : function)
+      for (const llvm::Instruction& instruction : block)
+        if (const llvm::DILocation* place = instruction.getDebugLoc(); place && place->getScope() != last)
+          number_file((last = place->getScope())->getFile());
   }
 
   void declare(const llvm::GlobalValue& value) {
@@ -119,6 +160,8 @@ private:
         value.hasExternalWeakLinkage() || (!value.hasLocalLinkage() && value.hasDefaultVisibility());
     symbol.address_space = static_cast<uint8_t>(value.getAddressSpace());
     symbol.section = value.getSection();
+    if (const llvm::Comdat* comdat = value.getComdat(); comdat && comdat->getSelectionKind() == llvm::Comdat::Any)
+      symbol.comdat = comdat->getName();
   }
 
   std::string name_of(const llvm::GlobalValue& value, SymbolId id) const {
@@ -171,14 +214,16 @@ private:
     if (function.hasGC())
       symbol.collector = function.getGC();
     find_callees(function, symbol);
+    find_source_files(function, symbol);
   }
 
-  void find_callees(const llvm::Function& function, Symbol& symbol) const {
+  void find_callees(const llvm::Function& function, Symbol& symbol) {
     for (const llvm::BasicBlock& block : function)
       for (const llvm::Instruction& instruction : block) {
         const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
         if (!call || call->isInlineAsm())
           continue;
+        has_variadic_calls_ |= call->getFunctionType()->isVarArg();
         const auto* callee = llvm::dyn_cast<llvm::Function>(call->getCalledOperand());
         if (!callee)
           callee = llvm::dyn_cast<llvm::Function>(call->getCalledOperand()->stripPointerCastsAndAliases());
@@ -247,6 +292,11 @@ private:
       variables.push_back(used);
   }
 
+  void drop_attribute(llvm::StringRef key) {
+    for (Symbol& symbol : result_.module.symbols)
+      std::erase_if(symbol.attributes, [&](const mir::Attribute& attribute) { return attribute.key == key; });
+  }
+
   void import_flags() {
     llvm::SmallVector<llvm::Module::ModuleFlagEntry> entries;
     source_.getModuleFlagsMetadata(entries);
@@ -259,6 +309,7 @@ private:
   const mir::ModuleConventions& conventions_;
   ImportedModule result_;
   ConstantContext constants_;
+  bool has_variadic_calls_ = false;
 };
 
 } // namespace

@@ -13,6 +13,7 @@ namespace lanec::import {
 struct ImportedModule {
   mir::Module module;
   SymbolMap symbols;
+  FileMap files;
   Table<mir::SymbolId, const llvm::GlobalValue*> sources;
 };
 

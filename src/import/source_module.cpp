@@ -3,6 +3,7 @@
 
 #include "import/module_importer.h"
 #include "import/reader.h"
+#include "import/rewrites.h"
 
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
@@ -35,12 +36,16 @@ llvm::StringRef SourceModule::triple() const {
 }
 
 const mir::Module& SourceModule::import_symbols(const mir::ModuleConventions& conventions) {
+  if (conventions.printf_allocator)
+    bind_printf(*state_->source, conventions.printf_allocator);
+  add_constructing_kernels(*state_->source, conventions);
   state_->imported = import_module(*state_->source, conventions);
   return state_->imported.module;
 }
 
 SourceModule::BodyImporter::BodyImporter(SourceModule& source)
-    : source_(source), importer_(std::make_unique<FunctionImporter>(source.state_->imported.symbols)) {}
+    : source_(source),
+      importer_(std::make_unique<FunctionImporter>(source.state_->imported.symbols, source.state_->imported.files)) {}
 
 SourceModule::BodyImporter::~BodyImporter() = default;
 

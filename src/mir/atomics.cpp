@@ -52,6 +52,16 @@ Operand updated_value(Builder& builder, AtomicOperation operation, Operand old, 
 
 Operand update_with_compare_exchange(Builder& builder, Operand address, const MemoryOperand& memory,
                                      llvm::function_ref<Operand(Operand)> update) {
+  auto access = [&](Op opcode, Operand result, llvm::ArrayRef<Operand> data, const MemoryOperand& record) {
+    OperandList sources{address};
+    llvm::append_range(sources, data);
+    builder.emit(opcode, result, sources, record);
+  };
+  return update_with_compare_exchange(builder, access, memory, update);
+}
+
+Operand update_with_compare_exchange(Builder& builder, AccessBuilder access, const MemoryOperand& memory,
+                                     llvm::function_ref<Operand(Operand)> update) {
   Function& function = builder.function;
   unsigned bits = memory.size * 8;
   Type type = integer_type(bits);
@@ -62,7 +72,7 @@ Operand update_with_compare_exchange(Builder& builder, Operand address, const Me
   plain.ordering = plain.failure_ordering = Ordering::none;
   plain.scope = Scope::system;
   Operand guess = function.new_value(type);
-  builder.emit(Op::load, guess, address, plain);
+  access(Op::load, guess, {}, plain);
 
   MemoryOperand exchange = memory;
   if (exchange.failure_ordering == Ordering::none)
@@ -70,7 +80,7 @@ Operand update_with_compare_exchange(Builder& builder, Operand address, const Me
   LoopBuilder loop(builder, guess);
   Operand wanted = update(loop[0]).as(type);
   Operand found = function.new_value(type);
-  builder.emit(Op::compare_exchange, found, {address, loop[0], wanted}, exchange);
+  access(Op::compare_exchange, found, {loop[0], wanted}, exchange);
   found = builder.extend_in_place(found, bits, false);
   loop.repeat_if(builder.compare(Predicate::ne, found, loop[0]), found);
   return found;

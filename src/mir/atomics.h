@@ -17,4 +17,10 @@ Operand updated_value(Builder& builder, AtomicOperation operation, Operand old, 
 Operand update_with_compare_exchange(Builder& builder, Operand address, const MemoryOperand& memory,
                                      llvm::function_ref<Operand(Operand)> update);
 
+// The same, where `access` builds the load and the compare_exchange from all but their address.
+using AccessBuilder =
+    llvm::function_ref<void(Op opcode, Operand result, llvm::ArrayRef<Operand> data, const MemoryOperand& memory)>;
+Operand update_with_compare_exchange(Builder& builder, AccessBuilder access, const MemoryOperand& memory,
+                                     llvm::function_ref<Operand(Operand)> update);
+
 } // namespace lanec::mir

@@ -46,6 +46,7 @@ struct AddressSlot {
   int64_t addend = 0;
   SymbolId symbol;
   uint8_t size = 0;
+  SymbolId origin; // if there is one, its address is subtracted
 };
 
 struct Initializer {
@@ -125,14 +126,16 @@ struct SourceFile {
 struct ModuleConventions {
   uint32_t spaces_with_all_ones_null = 0;    // a bit for each address space in which the null pointer is not zero
   std::optional<unsigned> kernel_convention; // LLVM's number for it
-  // If set, the arguments for a `...` lie in a block in this address space, and a last parameter points at it.
-  std::optional<unsigned> variadic_block_space;
+  // The attribute which promises that no stack address becomes a generic one. Variadic calls break that promise.
+  const char* stack_cast_waiver = nullptr;
   // If set, a call of printf fills a record in a buffer, which it gets from this function.
   const char* printf_allocator = nullptr;
-  // If set, kernels of these names run the global constructors and destructors.
+  // If set, the IR text of the kernels that run the global constructors and destructors.
   const char* constructing_kernel = nullptr;
   const char* destructing_kernel = nullptr;
   bool runs_constructors = false;
+  bool takes_module_assembly = false;
+  bool has_distances = false; // an initializer may hold the distance between two symbols
 };
 
 // A function that runs before `main`, or after it.

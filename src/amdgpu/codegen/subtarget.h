@@ -57,6 +57,8 @@ public:
   bool is_per_lane_space(unsigned address_space) const override;
   std::optional<llvm::SmallVector<mir::Operand, 4>> import_intrinsic(mir::Builder& builder,
                                                                      const mir::IntrinsicCall& call) const override;
+  bool import_described_access(mir::Builder& builder, const mir::DescribedAccess& access) const override;
+  bool is_uniform_constraint(llvm::StringRef code) const override;
   uint64_t possible_bits(const mir::Function& function, const mir::Instruction& instruction) const override;
   llvm::StringRef broken_rule(const mir::Function& function, const mir::Instruction& instruction) const override;
 };

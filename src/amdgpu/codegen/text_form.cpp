@@ -17,7 +17,8 @@ bool visit_settings(auto& subtarget, auto visit) {
          visit("contracts_everywhere", subtarget.contracts_everywhere) ||
          visit("may_replay_faults", subtarget.may_replay_faults) ||
          visit("compute_unit_mode", subtarget.compute_unit_mode) ||
-         visit("splits_workgroups", subtarget.splits_workgroups) || visit("register_cap", subtarget.register_cap);
+         visit("splits_workgroups", subtarget.splits_workgroups) || visit("register_cap", subtarget.register_cap) ||
+         visit("branch_bits", subtarget.branch_bits);
 }
 
 bool visit_plan(auto& plan, auto visit) {

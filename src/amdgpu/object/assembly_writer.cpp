@@ -1,12 +1,14 @@
 // Writes a program as text, which LLVM's assembler turns into the same sections as our relocatable object has.
 #include "amdgpu/object/writers.h"
 
+#include "amdgpu/object/debug_sections.h"
 #include "amdgpu/object/format_rules.h"
 #include "amdgpu/object/symbol_name.h"
 #include "support/error.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/ELF.h>
 #include <llvm/BinaryFormat/MsgPackDocument.h>
 #include <llvm/Support/Format.h>
@@ -46,8 +48,14 @@ public:
     check_names();
     out_ << "\t.amdgcn_target \"" << program_.target.name() << "\"\n";
     out_ << "\t.amdhsa_code_object_version " << program_.version << '\n';
+    bool has_lines = has_line_tables(program_);
+    if (has_lines)
+      write_file_names();
     write_each(Form::function, &AssemblyWriter::write_function);
-    write_code_padding();
+    for (llvm::StringRef section : code_sections_) {
+      enter_section(section, SectionKind::code);
+      write_code_padding();
+    }
     for (const ProgramKernel& kernel : program_.kernels) {
       // .amdhsa_kernel is the one directive that doesn't read escapes in a name.
       if (llvm::none_of(program_.symbols[kernel.symbol].name, needs_escape))
@@ -58,6 +66,8 @@ public:
     write_each(Form::variable, &AssemblyWriter::write_variable);
     write_each(Form::alias, &AssemblyWriter::write_alias);
     write_each(Form::undefined, &AssemblyWriter::write_binding);
+    if (has_lines)
+      write_debug_sections();
     out_ << "\n\t.section \".note.GNU-stack\",\"\",@progbits\n";
     write_metadata();
   }
@@ -69,6 +79,8 @@ private:
     for (const ProgramSymbol& symbol : program_.symbols)
       if (!symbol.section.empty())
         taken.insert(symbol.section);
+    if (has_line_tables(program_))
+      taken.insert(DebugSection::names.begin(), DebugSection::names.end());
     for (const ProgramSymbol& symbol : program_.symbols)
       if (taken.contains(symbol.name) || (symbol.name.starts_with(".L") && symbol.binding != STB_LOCAL))
         refuse("the name '" + symbol.name + "' has another meaning in assembly; -filetype=obj can write it");
@@ -80,11 +92,19 @@ private:
         (this->*write)(symbol);
   }
 
-  void enter_section(llvm::StringRef name, SectionKind kind) {
-    constexpr const char* attributes[] = {"\"a\",@progbits", "\"ax\",@progbits", "\"aw\",@progbits", "\"aw\",@nobits"};
+  void enter_section(llvm::StringRef name, SectionKind kind, std::optional<uint32_t> group = {}) {
+    constexpr const char* flags[] = {"a", "ax", "aw", "aw"};
     out_ << '\n';
-    if (std::exchange(section_, name) != name)
-      out_ << "\t.section " << Name{name} << ',' << attributes[static_cast<int>(kind)] << '\n';
+    if (std::exchange(section_, group ? "" : name) == name && !group)
+      return;
+    uint32_t type = section_type(name, kind);
+    out_ << "\t.section " << Name{name} << ",\"" << flags[static_cast<int>(kind)] << (group ? "G" : "") << "\",@"
+         << (type == SHT_PROGBITS ? "progbits"
+             : type == SHT_NOBITS ? "nobits"
+                                  : name.drop_front().split('.').first);
+    if (group)
+      out_ << ',' << Name{program_.symbols[*group].name} << ",comdat";
+    out_ << '\n';
   }
 
   void write_binding(const ProgramSymbol& symbol) {
@@ -100,25 +120,55 @@ private:
   }
 
   void write_label(const ProgramSymbol& symbol) {
-    enter_section(symbol.section, symbol.section_kind);
+    enter_section(symbol.section, symbol.section_kind, symbol.group);
     write_declaration(symbol);
     out_ << "\t.p2align " << llvm::Log2(symbol.alignment) << '\n' << Name{symbol.name} << ":\n";
   }
 
   void write_function(const ProgramSymbol& function) {
-    code_sections_.insert(function.section);
     write_label(function);
+    if (!function.lines.empty())
+      out_ << ".Lfunction" << &function - program_.symbols.data() << ":\n";
     out_ << function.assembly << "\t.size " << Name{function.name} << ", .-" << Name{function.name} << '\n';
+    if (function.group)
+      write_code_padding();
+    else
+      code_sections_.insert(function.section);
   }
 
   void write_code_padding() {
     auto [word, line_size, lines] = rules_.padding;
     if (lines == 0)
       return;
-    for (llvm::StringRef section : code_sections_) {
-      enter_section(section, SectionKind::code);
-      out_ << "\t.p2alignl " << llvm::Log2_32(line_size) << ", " << llvm::format_hex(word, 10) << '\n';
-      out_ << "\t.fill " << lines * line_size / 4 << ", 4, " << llvm::format_hex(word, 10) << '\n';
+    out_ << "\t.p2alignl " << llvm::Log2_32(line_size) << ", " << llvm::format_hex(word, 10) << '\n';
+    out_ << "\t.fill " << lines * line_size / 4 << ", 4, " << llvm::format_hex(word, 10) << '\n';
+  }
+
+  void write_file_names() {
+    for (auto [index, file] : llvm::enumerate(program_.source.files)) {
+      out_ << "\t.file " << index + 1 << " \"";
+      out_.write_escaped(file.directory.split('\0').first) << "\" \"";
+      out_.write_escaped(table_name(file)) << "\"\n";
+    }
+  }
+
+  // The assembler fills .debug_line by itself, from the .loc directives.
+  void write_debug_sections() {
+    auto sections = build_debug_sections(program_);
+    sections[DebugSection::lines] = {};
+    for (auto [name, section] : llvm::zip(DebugSection::names, sections)) {
+      out_ << "\n\t.section " << name << ",\"\",@progbits\n";
+      llvm::ArrayRef<uint8_t> bytes = llvm::arrayRefFromStringRef(section.bytes);
+      uint64_t position = 0;
+      for (const DebugReference& reference : section.references) {
+        write_data(bytes, position, reference.offset);
+        if (reference.is_to_function)
+          out_ << "\t.quad .Lfunction" << reference.target << Offset{static_cast<int64_t>(reference.addend)} << '\n';
+        else
+          out_ << "\t.long " << DebugSection::names[reference.target] << '\n';
+        position = reference.offset + reference.size();
+      }
+      write_data(bytes, position, bytes.size());
     }
   }
 

@@ -74,10 +74,10 @@ void ElfFile::add_program_sections(SectionKind kind) {
     for (auto [index, symbol] : llvm::enumerate(program_.symbols)) {
       if (symbol.form != form || symbol.section_kind != kind)
         continue;
-      uint32_t& section = sections_by_name[symbol.section];
+      uint32_t alone = 0;
+      uint32_t& section = symbol.group ? alone : sections_by_name[symbol.section];
       if (section == 0)
-        section =
-            add_section(symbol.section, kind == SectionKind::zeros ? SHT_NOBITS : SHT_PROGBITS, flags_of(kind), 1);
+        section = add_section(symbol.section, section_type(symbol.section, kind), flags_of(kind), 1);
       add_definition(index, section);
     }
   if (kind != SectionKind::code)
@@ -145,7 +145,7 @@ Elf64_Sym ElfFile::symbol_entry(uint32_t symbol_index, uint32_t name_offset) con
   return entry;
 }
 
-uint32_t ElfFile::add_symbol_table(std::vector<uint32_t>& indices) {
+uint32_t ElfFile::add_symbol_table(std::vector<uint32_t>& indices, bool names_sections) {
   uint32_t table_index = add_section(".symtab", SHT_SYMTAB, 0, 8, sizeof(Elf64_Sym));
   uint32_t names_index = add_string_table(".strtab", 0);
   ElfSection& table = sections_[table_index];
@@ -154,6 +154,12 @@ uint32_t ElfFile::add_symbol_table(std::vector<uint32_t>& indices) {
 
   indices.assign(program_.symbols.size(), 0);
   uint32_t count = 1;
+  for (auto [index, section] : llvm::enumerate(sections_)) {
+    if (!names_sections || section.header.sh_type != SHT_PROGBITS)
+      continue;
+    table.append_entry(Elf64_Sym{.st_info = STT_SECTION, .st_shndx = static_cast<uint16_t>(index)});
+    section.symbol = count++;
+  }
   for (bool locals : {true, false}) {
     table.header.sh_info = count; // ends as the index of the first symbol that isn't local
     for (auto [index, symbol] : llvm::enumerate(program_.symbols))

@@ -16,6 +16,7 @@ struct ElfSection {
   std::string name;
   llvm::ELF::Elf64_Shdr header{};
   std::string contents; // zeros follow, up to the size in the header
+  uint32_t symbol = 0;  // its own entry in .symtab, if it has one
 
   void append(llvm::StringRef bytes) {
     contents.resize(header.sh_size);
@@ -58,7 +59,7 @@ public:
   uint64_t address_of(uint32_t symbol) const;
   llvm::ELF::Elf64_Sym symbol_entry(uint32_t symbol, uint32_t name_offset) const;
   // Adds .symtab and .strtab. Returns .symtab's index, and sets each symbol's index in it.
-  uint32_t add_symbol_table(std::vector<uint32_t>& indices);
+  uint32_t add_symbol_table(std::vector<uint32_t>& indices, bool names_sections = false);
 
   // Sections that have no offset yet go after those that do.
   void write(llvm::ArrayRef<llvm::ELF::Elf64_Phdr> segments, llvm::raw_ostream& out);

@@ -30,9 +30,18 @@ struct FunctionResources {
   uint32_t instruction_count = 0;
 };
 
+// From this byte on, the code stems from a place in the source program.
+struct LineRow {
+  uint32_t offset = 0;
+  uint32_t file = 0; // an index of the module's source files
+  uint32_t line = 0;
+  uint32_t column = 0;
+};
+
 struct FunctionCode {
   std::vector<uint32_t> words;
   std::vector<CodeRelocation> relocations;
+  std::vector<LineRow> lines; // by offset; empty without line tables
   // If asked for: the lines between the function's label and its end. Local labels are unique in the module, and
   // symbols are spelt by print_symbol_name (amdgpu/object/symbol_name.h).
   std::string assembly;

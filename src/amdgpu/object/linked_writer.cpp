@@ -5,6 +5,7 @@
 // the global offset table, and to look up the variables that the runtime defines.
 #include "amdgpu/object/writers.h"
 
+#include "amdgpu/object/debug_sections.h"
 #include "amdgpu/object/elf_file.h"
 #include "support/error.h"
 
@@ -35,6 +36,8 @@ public:
     fill_dynamic_symbols();
     relocate();
     fill_dynamic_section();
+    if (has_line_tables(program_))
+      add_debug_sections();
     std::vector<uint32_t> indices;
     file_.add_symbol_table(indices);
     file_.write(segments, out);
@@ -234,6 +237,18 @@ private:
       entry.r_addend += static_cast<int64_t>(file_.address_of(symbol));
     }
     file_[relocations_].append_entry(entry);
+  }
+
+  // A reference to the start of another debug section stays zero.
+  void add_debug_sections() {
+    auto sections = build_debug_sections(program_);
+    for (auto [name, section] : llvm::zip(DebugSection::names, sections)) {
+      for (const DebugReference& reference : section.references)
+        if (reference.is_to_function)
+          llvm::support::endian::write64le(&section.bytes[reference.offset],
+                                           file_.address_of(reference.target) + reference.addend);
+      file_[file_.add_section(name, SHT_PROGBITS, 0, 1)].append(section.bytes);
+    }
   }
 
   // Entries that aren't needed stay DT_NULL.

@@ -1,4 +1,4 @@
-// The two spellings of a target id (AMDGPUUsage, "Target ID" and "Header").
+// The two spellings of a target id (AMDGPUUsage, "Target ID" and "Header"), and the types of sections.
 #include "amdgpu/object/program.h"
 
 #include <llvm/BinaryFormat/ELF.h>
@@ -22,6 +22,14 @@ uint32_t TargetId::elf_flags() const {
   return chip->elf_machine | uint32_t{chip->generic_version} << EF_AMDGPU_GENERIC_VERSION_OFFSET |
          (chip->supports_xnack ? xnack_flags[static_cast<int>(xnack)] : 0) |
          (chip->supports_sramecc ? sramecc_flags[static_cast<int>(sramecc)] : 0);
+}
+
+uint32_t section_type(llvm::StringRef name, SectionKind kind) {
+  using namespace llvm::ELF;
+  llvm::StringRef stem = name.take_front(name.find('.', 1));
+  if (stem == ".init_array" || stem == ".fini_array")
+    return stem == ".init_array" ? SHT_INIT_ARRAY : SHT_FINI_ARRAY;
+  return kind == SectionKind::zeros ? SHT_NOBITS : SHT_PROGBITS;
 }
 
 } // namespace lanec::amdgpu

@@ -41,12 +41,14 @@ struct ProgramSymbol {
   uint64_t alias_offset = 0;
 
   // Of a definition.
-  llvm::StringRef section;
+  std::string section;
   SectionKind section_kind = SectionKind::read_only;
   llvm::Align alignment;
   llvm::ArrayRef<uint8_t> bytes;           // zeros follow, up to `size`
   std::vector<CodeRelocation> relocations; // by offset
   llvm::StringRef assembly;
+  llvm::ArrayRef<LineRow> lines;
+  std::optional<uint32_t> group; // the symbol that names its comdat group, in which it has a section to itself
 };
 
 struct ProgramKernel {
@@ -59,12 +61,28 @@ struct ProgramKernel {
   bool uses_vcc = false;
 };
 
+struct SourceFileName {
+  llvm::StringRef directory;
+  llvm::StringRef name;
+};
+
+// For the line tables.
+struct SourceDescription {
+  std::vector<SourceFileName> files; // the first is the one that was compiled
+  llvm::StringRef producer;
+  uint16_t language = 0;
+};
+
 struct Program {
   TargetId target;
   unsigned version = 6;
   std::vector<ProgramSymbol> symbols; // relocations index this
   std::vector<ProgramKernel> kernels;
   ModuleMetadata metadata;
+  SourceDescription source;
 };
+
+// The ELF::SHT_* of a section of the program.
+uint32_t section_type(llvm::StringRef name, SectionKind kind);
 
 } // namespace lanec::amdgpu

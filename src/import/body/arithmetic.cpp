@@ -227,8 +227,12 @@ void Translator::cast_element(const llvm::Operator& cast, Parts element, const S
       return parts.push_back(integers_.to_float(integer(), to.part_type, is_signed));
     return parts.push_back(narrow(integers_.to_odd_double(integer(), is_signed), to));
   case llvm::Instruction::AddrSpaceCast: {
+    if (to.is_described && from.element_bits + 32 == to.element_bits && !from.is_described) {
+      parts.push_back(i32(0));
+      return parts.append(to_words(builder_, element, {from.part_type, from.element_bits}));
+    }
     if (from.limbs() > 1 || to.limbs() > 1)
-      refuse("casts to and from buffer pointers are not supported");
+      refuse("the only cast of a buffer pointer that is supported is from a descriptor to a pointer into its buffer");
     const llvm::Value* pointer = cast.getOperand(0);
     bool is_object = llvm::isa<llvm::AllocaInst, llvm::GlobalVariable>(pointer);
     Operand from_space = i32(pointer->getType()->getPointerAddressSpace());
@@ -236,8 +240,13 @@ void Translator::cast_element(const llvm::Operator& cast, Parts element, const S
     return parts.push_back(
         builder_.apply(Op::address_cast, to.part_type, {element[0], from_space, to_space}, is_object ? nonzero : 0));
   }
-  default: return append_integer(builder_, integers_.resize(integer(), to.element_bits, is_signed), parts);
+  default: break;
   }
+  Integer number = integers_.resize(integer(), to.element_bits, is_signed);
+  if (to.is_described)
+    parts.append(to_words(builder_, number.limbs, {Type::i64, number.bits}));
+  else
+    append_integer(builder_, number, parts);
 }
 
 } // namespace lanec::import

@@ -1,6 +1,8 @@
 // memcpy, memmove and memset: straight code when they are short, and loops otherwise.
 #include "import/body/translator.h"
 
+#include "support/error.h"
+
 #include <llvm/IR/IntrinsicInst.h>
 
 namespace lanec::import {
@@ -80,26 +82,37 @@ void Translator::translate_transfer(const llvm::CallBase& call) {
       function_.target->spaces_may_overlap(transfer.source.memory.address_space, transfer.target.memory.address_space);
   Operand length =
       integers_.resize(get_integer(intrinsic.getLength()), transfer.target.address.width(), false).limbs[0];
-  Operand zero = Operand::constant(length.type, 0);
 
+  if (!may_overlap)
+    return transfer_apart(transfer, length);
+  if (length.is_constant() && length.bits <= longest_unrolled)
+    return transfer_bytes(transfer, i32(0), length.bits, longest_unrolled);
+  auto generic_address = [&](const Place& place) {
+    if (!place.descriptor.empty())
+      refuse("a memmove through a buffer pointer must have a constant length of at most " +
+             llvm::Twine(longest_unrolled));
+    return builder_.apply(Op::address_cast, generic_pointer().part_type,
+                          {place.address, i32(place.memory.address_space), i32(0)}, nonzero);
+  };
+  Operand source = generic_address(transfer.source);
+  transfer_loop(transfer, Operand::constant(length.type, 0), length, 1,
+                builder_.compare(Predicate::ult, source, generic_address(transfer.target)));
+}
+
+void Translator::copy_bytes(const Place& target, const Place& source, uint64_t length) {
+  transfer_apart({target, source}, Operand::constant(target.address.type, length));
+}
+
+void Translator::transfer_apart(const Transfer& transfer, Operand length) {
   if (length.is_constant() && length.bits <= longest_unrolled) {
-    unsigned step = may_overlap ? longest_unrolled : 4 * chunk;
+    constexpr unsigned step = 4 * chunk;
     for (unsigned done = 0; done < length.bits; done += step)
       transfer_bytes(transfer, i32(done), std::min<unsigned>(step, length.bits - done), step);
     return;
   }
-  if (may_overlap) {
-    auto generic_address = [&](const Place& place) {
-      Type type = integer_type(layout_.getPointerSizeInBits(0));
-      return builder_.apply(Op::address_cast, type, {place.address, i32(place.memory.address_space), i32(0)}, nonzero);
-    };
-    Operand source = generic_address(transfer.source);
-    return transfer_loop(transfer, zero, length, 1,
-                         builder_.compare(Predicate::ult, source, generic_address(transfer.target)));
-  }
   Operand whole = length.is_constant() ? Operand::constant(length.type, llvm::alignDown(length.bits, chunk))
                                        : builder_.bit_and(length, ~uint64_t{chunk - 1});
-  transfer_loop(transfer, zero, whole, chunk, boolean(false));
+  transfer_loop(transfer, Operand::constant(length.type, 0), whole, chunk, boolean(false));
   if (!length.is_constant())
     transfer_loop(transfer, whole, length, 1, boolean(false));
   else if (length.bits != whole.bits)

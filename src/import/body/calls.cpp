@@ -76,6 +76,10 @@ OperandList Translator::to_passed(llvm::Type* type, Parts parts, llvm::Attribute
   OperandList passed;
   for (const auto& [form, offset] : leaves_of(type, layout_)) {
     Parts leaf = take(parts, form.part_count());
+    if (form.is_described) {
+      passed.append(with_offsets_last(leaf, form));
+      continue;
+    }
     if (is_passed_as_words(form)) {
       passed.append(to_words(builder_, leaf, form));
       continue;
@@ -94,6 +98,10 @@ OperandList Translator::to_passed(llvm::Type* type, Parts parts, llvm::Attribute
 OperandList Translator::from_passed(llvm::Type* type, Parts passed) {
   OperandList parts;
   for (const auto& [form, offset] : leaves_of(type, layout_)) {
+    if (form.is_described) {
+      parts.append(with_offsets_first(take(passed, form.part_count()), form));
+      continue;
+    }
     if (is_passed_as_words(form)) {
       parts.append(from_words(builder_, take(passed, llvm::divideCeil(form.bits(), 32)), form));
       continue;
@@ -136,6 +144,8 @@ Signature Translator::signature_of(llvm::FunctionType* type, const llvm::Attribu
       signature.parameters.push_back(part);
     }
   }
+  if (type->isVarArg())
+    signature.parameters.push_back({generic_pointer().part_type});
   return signature;
 }
 
@@ -155,6 +165,8 @@ void Translator::translate_arguments() {
   for (const llvm::Argument& argument : source_.args())
     define(&argument, from_passed(argument.getType(), take(passed, passed_types(argument.getType()).size())),
            argument_provenance(argument));
+  if (source_.isVarArg())
+    variadic_block_ = values.back();
 }
 
 void Translator::translate_kernel_arguments() {
@@ -171,7 +183,10 @@ void Translator::translate_kernel_arguments() {
     uint32_t offset = function_.module->symbols[function_.symbol].parameters[argument.getArgNo()].kernel_offset;
     Place place = advanced(block, offset);
     if (!argument.hasByRefAttr()) {
-      define(&argument, load(place, argument.getType()), argument_provenance(argument));
+      OperandList parts = load(place, argument.getType());
+      if (argument.getType()->isPointerTy() && shape(&argument).is_described)
+        parts = with_offsets_first(parts, shape(&argument));
+      define(&argument, parts, argument_provenance(argument));
       continue;
     }
     Operand address = builder_.apply(Op::address_cast, shape(&argument).part_type,
@@ -193,12 +208,10 @@ void Translator::translate_return(const llvm::ReturnInst& instruction) {
 
 OperandList Translator::translate_call(const llvm::CallBase& call) {
   if (call.isInlineAsm())
-    refuse("inline assembly is not supported");
+    return translate_assembly(call);
   const llvm::Function* callee = call.getCalledFunction();
   if (callee && callee->isIntrinsic())
     return translate_intrinsic(call);
-  if (call.getFunctionType()->isVarArg())
-    refuse("calls of variadic functions are not supported");
   if (call.isMustTailCall() || call.hasOperandBundlesOtherThan(llvm::LLVMContext::OB_convergencectrl))
     refuse("musttail calls and operand bundles are not supported");
   check_convention(call.getCallingConv());
@@ -214,8 +227,10 @@ OperandList Translator::translate_call(const llvm::CallBase& call) {
     returned = new_slot(layout_.getTypeAllocSize(type), layout_.getPrefTypeAlign(type));
     sources.push_back(returned->address);
   }
-  for (const llvm::Use& argument : call.args())
-    sources.append(to_passed(argument->getType(), get(argument), attributes.getParamAttrs(argument.getOperandNo())));
+  for (auto [declared, argument] : llvm::zip(call.getFunctionType()->params(), call.args()))
+    sources.append(to_passed(declared, get(argument), attributes.getParamAttrs(argument.getOperandNo())));
+  if (call.getFunctionType()->isVarArg())
+    sources.push_back(pack_variadic_arguments(call));
 
   function_.call_signatures.push_back(signature_of(call.getFunctionType(), attributes));
   OperandList results;

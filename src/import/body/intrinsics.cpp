@@ -85,6 +85,7 @@ bool is_only_a_hint(id::ID intrinsic) {
   case id::invariant_start:
   case id::invariant_end:
   case id::donothing:
+  case id::vaend:
   case id::sideeffect:
   case id::prefetch:
   case id::var_annotation:
@@ -163,6 +164,8 @@ OperandList Translator::translate_intrinsic(const llvm::CallBase& call) {
   case id::trap:
   case id::ubsantrap:
   case id::debugtrap: builder_.emit(Op::trap, {}, {}).immediate = intrinsic == id::debugtrap ? 1 : 0; return {};
+  case id::vastart:
+  case id::vacopy: set_variadic_list(call); return {};
   case id::stacksave: return change_stack(Op::save_stack, call.getType(), {});
   case id::stackrestore: return change_stack(Op::restore_stack, call.getType(), get(call.getArgOperand(0)));
   case id::experimental_convergence_entry:
@@ -228,7 +231,8 @@ std::optional<OperandList> Translator::integer_intrinsic(const llvm::CallBase& c
   case id::bswap: return each_integer(call, 1, [&](Sources x) { return integers_.reverse(Op::reverse_bytes, x[0]); });
   case id::bitreverse:
     return each_integer(call, 1, [&](Sources x) { return integers_.reverse(Op::reverse_bits, x[0]); });
-  case id::ptrmask: return integer_operation(Op::and_, call, 0);
+  case id::ptrmask:
+    return shape(&call).is_described ? mask_described_pointer(call) : integer_operation(Op::and_, call, 0);
   case id::fshl:
   case id::fshr:
     return each_integer(call, 3,

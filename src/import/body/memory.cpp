@@ -88,12 +88,17 @@ void check_atomic_access(const MemoryOperand& memory, unsigned bits) {
 } // namespace
 
 Translation Translator::element_address(const llvm::GEPOperator& operation) {
-  Shape form = shape(&operation);
-  if (form.limbs() > 1)
-    refuse("arithmetic on buffer pointers is not supported");
+  Shape pointer = shape(&operation);
+  if (pointer.limbs() > 1 && !pointer.is_described)
+    refuse("arithmetic on buffer descriptors is not supported");
   Translation base = translation_of(operation.getPointerOperand());
-  OperandList addresses(base.parts);
-  addresses.resize(form.length, addresses[0]);
+  auto base_of = [&](unsigned lane) {
+    return pointer.element(base.parts, base.parts.size() == pointer.limbs() ? 0 : lane);
+  };
+  Shape form = pointer.is_described ? Shape{Type::i32, 32, pointer.length} : pointer;
+  OperandList addresses;
+  for (unsigned lane = 0; lane < form.length; ++lane)
+    addresses.push_back(base_of(lane).front());
 
   // The constant terms are added last, where an access can fold them. The promises of `inbounds` are about the partial
   // sums in their own order, so they hold only where there is one term.
@@ -132,6 +137,12 @@ Translation Translator::element_address(const llvm::GEPOperator& operation) {
     for (Operand& address : addresses)
       address = builder_.binary(Op::add, address, Operand::constant(address.type, constant),
                                 is_constant ? one_term_flags : flags);
+
+  if (pointer.is_described)
+    for (auto [lane, offset] : llvm::enumerate(std::exchange(addresses, {}))) {
+      addresses.push_back(offset);
+      llvm::append_range(addresses, base_of(lane).drop_front());
+    }
 
   Provenance provenance = base.provenance;
   provenance.is_offset_known &= is_constant;
@@ -232,12 +243,12 @@ Translator::Place Translator::place_of(const llvm::Value* pointer, llvm::Align a
                                        const llvm::Instruction& user) {
   auto [parts, provenance] = translation_of(pointer);
   unsigned space = pointer->getType()->getPointerAddressSpace();
-  if (parts.size() > 1 || space > 15)
+  if ((parts.size() > 1 && !shape(pointer).is_described) || space > 15)
     refuse("accesses to address space " + llvm::Twine(space) + " are not supported");
   MemoryOperand memory = record_of(provenance, user);
   memory.address_space = space;
   memory.alignment = alignment;
-  return {parts[0], memory};
+  return {parts[0], memory, parts.drop_front()};
 }
 
 void Translator::set_ordering(MemoryOperand& memory, llvm::AtomicOrdering ordering, llvm::SyncScope::ID scope) const {
@@ -263,13 +274,16 @@ void Translator::set_ordering(MemoryOperand& memory, llvm::AtomicOrdering orderi
 
 Translator::Place Translator::advanced(const Place& place, uint64_t bytes) {
   auto distance = static_cast<int64_t>(bytes);
-  return {builder_.offset(place.address, distance), place.memory.part(distance, place.memory.size)};
+  return {builder_.offset(place.address, distance), place.memory.part(distance, place.memory.size), place.descriptor};
 }
 
 void Translator::access(Op opcode, const Place& place, unsigned bytes, Parts data) {
   MemoryOperand memory = place.memory;
   memory.size = bytes;
   memory.flags |= opcode == Op::load ? MemoryOperand::load : MemoryOperand::store;
+  if (!place.descriptor.empty())
+    return access_through_descriptor(opcode, {place.address, memory, place.descriptor},
+                                     opcode == Op::load ? data : Parts(), opcode == Op::load ? Parts() : data);
   if (opcode == Op::load) {
     builder_.emit(opcode, data, place.address, memory);
     return;
@@ -385,17 +399,18 @@ OperandList Translator::translate_atomic(const llvm::AtomicRMWInst& instruction)
   if (form.length == 2 && form.element_bits == 16 && instruction.getOperation() == llvm::AtomicRMWInst::FAdd &&
       function_.target->has_packed(Op::atomic, pair)) {
     Operand old = function_.new_value(pair);
-    builder_.emit(Op::atomic, old, {place.address, builder_.pack(value[0], value[1]).as(pair)}, place.memory)
-        .immediate = static_cast<int32_t>(AtomicOperation::fadd);
+    if (!emit_atomic(place, AtomicOperation::fadd, old, builder_.pack(value[0], value[1]).as(pair)))
+      return update_in_loop(instruction, place, value);
     // Splitting the result would count as a use of it.
     return from_words(builder_, {instruction.use_empty() ? i32(0) : old.as(Type::i32)}, form);
   }
   if (form.length > 1 || (form.is_bfloat && instruction.isFloatingPointOperation()))
     return update_in_loop(instruction, place, value);
-  Operand old = function_.new_value(form.part_type);
-  builder_.emit(Op::atomic, old, {place.address, value[0]}, place.memory).immediate =
-      static_cast<int32_t>(operation_of(instruction.getOperation()));
-  return {old};
+  AtomicOperation operation = operation_of(instruction.getOperation());
+  if (Operand old = function_.new_value(form.part_type); emit_atomic(place, operation, old, value[0]))
+    return {old};
+  auto update = [&](Operand old) { return updated_value(builder_, operation, old, value[0], form.bits()); };
+  return {update_with_loop(place, update).as(form.part_type)};
 }
 
 // A floating-point update of a vector or a bfloat, which are not types of the machine IR.
@@ -408,7 +423,7 @@ OperandList Translator::update_in_loop(const llvm::AtomicRMWInst& instruction, c
       words = {builder_.low(bits), builder_.high(bits)};
     return from_words(builder_, words, form);
   };
-  Operand old = update_with_compare_exchange(builder_, place.address, place.memory, [&](Operand bits) {
+  Operand old = update_with_loop(place, [&](Operand bits) {
     OperandList elements = split(bits);
     for (auto [element, other] : llvm::zip(elements, value)) {
       Operand left = widen(element, form);
@@ -427,8 +442,11 @@ OperandList Translator::translate_compare_exchange(const llvm::AtomicCmpXchgInst
   place.memory.failure_ordering = ordering_of(instruction.getFailureOrdering());
   Operand expected = get_one(instruction.getCompareOperand());
   Operand old = function_.new_value(form.part_type);
-  builder_.emit(Op::compare_exchange, old, {place.address, expected, get_one(instruction.getNewValOperand())},
-                place.memory);
+  Operand wanted = get_one(instruction.getNewValOperand());
+  if (place.descriptor.empty())
+    builder_.emit(Op::compare_exchange, old, {place.address, expected, wanted}, place.memory);
+  else
+    access_through_descriptor(Op::compare_exchange, place, old, {expected, wanted});
   return {old, integers_.compare(Predicate::eq, {{old}, form.bits()}, {{expected}, form.bits()})};
 }
 

@@ -23,7 +23,11 @@ Shape scalar_shape(llvm::Type* type, const llvm::DataLayout& layout) {
   case llvm::Type::HalfTyID: return {Type::f16, 16};
   case llvm::Type::BFloatTyID: return {Type::i32, 16, 1, true};
   case llvm::Type::IntegerTyID: bits = type->getIntegerBitWidth(); break;
-  case llvm::Type::PointerTyID: bits = layout.getPointerSizeInBits(type->getPointerAddressSpace()); break;
+  case llvm::Type::PointerTyID:
+    bits = layout.getPointerTypeSizeInBits(type);
+    if (bits > 64 && layout.getIndexTypeSizeInBits(type) == 32)
+      return {.part_type = Type::i32, .element_bits = bits, .is_described = true};
+    break;
   default: {
     std::string name;
     llvm::raw_string_ostream stream(name);
@@ -136,6 +140,8 @@ llvm::SmallVector<Leaf, 1> leaves_of(llvm::Type* type, const llvm::DataLayout& l
 }
 
 OperandList to_words(Builder& builder, Parts parts, const Shape& shape) {
+  if (shape.is_described)
+    return OperandList(parts);
   BitWriter writer(builder);
   for (unsigned index = 0; index < shape.length; ++index) {
     if (shape.element_bits == 16 && index + 1 < shape.length) {
@@ -162,6 +168,12 @@ OperandList to_words(Builder& builder, Parts parts, const Shape& shape) {
 }
 
 OperandList from_words(Builder& builder, Parts words, const Shape& shape) {
+  if (shape.is_described) {
+    // A bare descriptor points at the start of what it describes.
+    OperandList parts(words.size() < shape.part_count() ? 1 : 0, i32(0));
+    llvm::append_range(parts, words);
+    return parts;
+  }
   OperandList parts;
   unsigned position = 0;
   for (unsigned index = 0; index < shape.length; ++index) {
@@ -183,9 +195,29 @@ OperandList from_words(Builder& builder, Parts words, const Shape& shape) {
   return parts;
 }
 
+OperandList with_offsets_last(Parts parts, const Shape& shape) {
+  OperandList passed;
+  for (unsigned index = 0; index < shape.length; ++index)
+    llvm::append_range(passed, shape.element(parts, index).drop_front());
+  for (unsigned index = 0; index < shape.length; ++index)
+    passed.push_back(shape.element(parts, index).front());
+  return passed;
+}
+
+OperandList with_offsets_first(Parts passed, const Shape& shape) {
+  OperandList parts;
+  for (const Operand& offset : passed.take_back(shape.length)) {
+    parts.push_back(offset);
+    llvm::append_range(parts, take(passed, shape.limbs() - 1));
+  }
+  return parts;
+}
+
 Integer to_integer(Builder& builder, Parts element, unsigned bits) {
   if (bits == 1)
     return {{builder.select(element[0], i32(1), i32(0))}, 1};
+  if (bits > 64 && element[0].width() == 32)
+    return {from_words(builder, element, {Type::i64, bits}), bits};
   Integer number{{}, bits};
   for (const Operand& limb : element)
     number.limbs.push_back(limb.as(integer_type(bits)));

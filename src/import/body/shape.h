@@ -27,16 +27,19 @@ inline constexpr unsigned most_parts = 16384;
 inline constexpr unsigned deepest_nesting = 256;
 
 // A scalar or vector type. Pointers are integers, and a bfloat is the low half of an i32.
+// A described pointer is a 32-bit offset and then the words of a descriptor, each a part, so that the descriptor can be
+// uniform where the offset is not.
 struct Shape {
   mir::Type part_type;
   unsigned element_bits;
   unsigned length = 1;
   bool is_bfloat = false;
+  bool is_described = false;
 
-  unsigned limbs() const { return llvm::divideCeil(element_bits, 64); }
+  unsigned limbs() const { return llvm::divideCeil(element_bits, is_described ? 32 : 64); }
   unsigned part_count() const { return length * limbs(); }
   unsigned bits() const { return length * element_bits; }
-  bool fills_registers() const { return element_bits == 32 || element_bits % 64 == 0; }
+  bool fills_registers() const { return is_described || element_bits == 32 || element_bits % 64 == 0; }
   Parts element(Parts parts, unsigned index) const { return parts.slice(size_t{index} * limbs(), limbs()); }
 };
 
@@ -54,6 +57,10 @@ llvm::SmallVector<Leaf, 1> leaves_of(llvm::Type* type, const llvm::DataLayout& l
 // The bits of a value as i32 words, lowest first. What the last word has beyond them is unspecified.
 mir::OperandList to_words(mir::Builder& builder, Parts parts, const Shape& shape);
 mir::OperandList from_words(mir::Builder& builder, Parts words, const Shape& shape);
+
+// Described pointers cross calls as all their descriptors, and then all their offsets.
+mir::OperandList with_offsets_last(Parts parts, const Shape& shape);
+mir::OperandList with_offsets_first(Parts passed, const Shape& shape);
 
 // An i1 is a condition, and as an Integer it is a bit of an i32.
 Integer to_integer(mir::Builder& builder, Parts element, unsigned bits);

@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 
 namespace lanec::import {
 
@@ -30,7 +31,8 @@ struct FunctionImporter::State : TranslationTables {
   using TranslationTables::TranslationTables;
 };
 
-FunctionImporter::FunctionImporter(const SymbolMap& symbols) : state_(std::make_unique<State>(symbols)) {}
+FunctionImporter::FunctionImporter(const SymbolMap& symbols, const FileMap& files)
+    : state_(std::make_unique<State>(symbols, files)) {}
 
 FunctionImporter::~FunctionImporter() = default;
 
@@ -43,6 +45,7 @@ Translator::Translator(TranslationTables& tables, const llvm::Function& source, 
       integers_(builder_) {
   tables.values.clear();
   tables.blocks.clear();
+  tables.assemblies.clear();
   tables.phi_sources.clear();
   tables.part_memory.Reset();
   if (tables.access_promises.empty())
@@ -54,8 +57,6 @@ Translator::Translator(TranslationTables& tables, const llvm::Function& source, 
 
 void Translator::run() {
   bool is_cpu = function_.target->cpu.has_value();
-  if (source_.isVarArg() && !is_cpu)
-    refuse("variadic functions are not supported");
   if ((source_.hasGC() && !is_cpu) || source_.hasPrefixData() || source_.hasPrologueData() ||
       source_.hasFnAttribute(llvm::Attribute::Naked))
     refuse("naked functions, garbage collection, and prefix or prologue data are not supported");
@@ -83,12 +84,12 @@ void Translator::run() {
 }
 
 uint32_t Translator::line_of(const llvm::Instruction& instruction) {
-  const llvm::DebugLoc& location = instruction.getDebugLoc();
-  if (!location || location.getLine() == 0)
+  const llvm::DILocation* location = instruction.getDebugLoc();
+  if (!location || location->getLine() == 0)
     return 0;
-  SourceLine place{location.getLine(), location.getCol()};
-  if (function_.source_lines.back() != place)
-    function_.source_lines.push_back(place);
+  if (std::exchange(last_location_, location) != location)
+    function_.source_lines.push_back(
+        {location->getLine(), location->getColumn(), tables_.files.lookup(location->getFile())});
   return function_.source_lines.size() - 1;
 }
 
@@ -106,7 +107,10 @@ void Translator::translate(const llvm::Instruction& instruction) {
     const auto& call = cast<llvm::CallInst>(instruction);
     return define(result, function_.target->cpu ? translate_c_call(call) : translate_call(call));
   }
-  case llvm::Instruction::VAArg: return define(result, next_variadic_argument(cast<llvm::VAArgInst>(instruction)));
+  case llvm::Instruction::VAArg: {
+    const auto& next = cast<llvm::VAArgInst>(instruction);
+    return define(result, function_.target->cpu ? next_variadic_argument(next) : next_packed_argument(next));
+  }
   case llvm::Instruction::ICmp:
   case llvm::Instruction::FCmp: return define(result, translate_compare(cast<llvm::CmpInst>(instruction)));
   case llvm::Instruction::ExtractValue: return define(result, extract_value(cast<llvm::ExtractValueInst>(instruction)));

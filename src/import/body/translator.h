@@ -23,11 +23,20 @@ struct Translation {
   Provenance provenance;
 };
 
+// What the importer needs to know of a statement of inline assembly.
+struct AssemblyForm {
+  int32_t index = 0; // in Function::assemblies
+  bool clobbers_memory = false;
+  llvm::SmallVector<bool, 8> is_uniform; // each output and input
+};
+
 // What outlives a function, so that its memory is reused.
 struct TranslationTables {
-  explicit TranslationTables(const SymbolMap& symbols) : symbols(symbols) {}
+  TranslationTables(const SymbolMap& symbols, const FileMap& files) : symbols(symbols), files(files) {}
 
   const SymbolMap& symbols;
+  const FileMap& files;
+  llvm::DenseMap<const llvm::Value*, AssemblyForm> assemblies;
   llvm::DenseMap<const llvm::Value*, Translation> values;
   llvm::DenseMap<const llvm::BasicBlock*, mir::BlockId> blocks;
   llvm::DenseMap<unsigned, mir::Op> target_intrinsics;
@@ -94,6 +103,7 @@ private:
   struct Place {
     Operand address;
     mir::MemoryOperand memory;
+    Parts descriptor; // if there is one, the address is an offset into what it describes
   };
   Translation element_address(const llvm::GEPOperator& operation);
   Translation allocate(const llvm::AllocaInst& instruction);
@@ -120,6 +130,8 @@ private:
   // block_transfers.cpp
   struct Transfer;
   void translate_transfer(const llvm::CallBase& call);
+  void copy_bytes(const Place& target, const Place& source, uint64_t length);
+  void transfer_apart(const Transfer& transfer, Operand length);
   void transfer_bytes(const Transfer& transfer, Operand offset, unsigned bytes, unsigned stride);
   void transfer_loop(const Transfer& transfer, Operand start, Operand end, unsigned step, Operand is_backward);
 
@@ -139,7 +151,21 @@ private:
   Place result_place(Operand address, llvm::Type* type) const;
 
   // assembly.cpp
+  const AssemblyForm& form_of_assembly(const llvm::CallBase& call);
   OperandList translate_assembly(const llvm::CallBase& call);
+
+  // variadics.cpp
+  Shape generic_pointer() const;
+  uint64_t variadic_size(llvm::Type* type) const;
+  Operand pack_variadic_arguments(const llvm::CallBase& call);
+  void set_variadic_list(const llvm::CallBase& call);
+  OperandList next_packed_argument(const llvm::VAArgInst& instruction);
+
+  // described_pointers.cpp
+  OperandList mask_described_pointer(const llvm::CallBase& call);
+  void access_through_descriptor(Op opcode, const Place& place, Parts results, Parts data);
+  bool emit_atomic(const Place& place, mir::AtomicOperation operation, Operand old, Operand operand);
+  Operand update_with_loop(const Place& place, llvm::function_ref<Operand(Operand)> update);
 
   // c_calls.cpp
   OperandList to_c_parts(llvm::Type* type, Parts parts, llvm::AttributeSet attributes);
@@ -190,6 +216,8 @@ private:
   mir::Builder builder_;
   Integers integers_;
   Operand result_address_; // where the result goes, if it is returned in memory
+  Operand variadic_block_;
+  const llvm::DILocation* last_location_ = nullptr; // that of the newest row of source lines
   uint16_t function_float_flags_ = 0;
   unsigned constant_depth_ = 0;
   llvm::SmallVector<const llvm::MDNode*, 8> alias_scopes_;

@@ -15,7 +15,7 @@ target triple = "amdgcn-amd-amdhsa"
 @plain = addrspace(1) global i32 1
 ; CHECK-DAG: l O .rodata {{0+}}4 __unnamed_
 @0 = private addrspace(4) constant i32 1
-; CHECK-DAG: w O .bss {{0+}}8 .hidden once
+; CHECK-DAG: w O .bss{{(.once)?}} {{0+}}8 .hidden once
 $once = comdat any
 @once = hidden addrspace(1) global i64 0, comdat
 ; CHECK-DAG: g O .data.rel.ro {{0+}}8 .protected pointer

@@ -1,12 +1,14 @@
 // Encodes a function in one sweep and then patches its branches. If some don't reach, it sweeps again with long ones.
 #include "amdgpu/codegen/final/emit.h"
 
+#include "amdgpu/codegen/assembly/raw_code.h"
 #include "amdgpu/codegen/convention.h"
 #include "amdgpu/codegen/final/hazards.h"
 #include "amdgpu/codegen/final/to_instruction.h"
 #include "amdgpu/isa/encode.h"
 #include "amdgpu/isa/print.h"
 #include "amdgpu/isa/rules.h"
+#include "amdgpu/object/format_rules.h"
 #include "amdgpu/object/symbol_name.h"
 #include "mir/module.h"
 #include "mir/printer.h"
@@ -14,6 +16,7 @@
 
 #include <llvm/ADT/BitVector.h>
 #include <llvm/BinaryFormat/ELF.h>
+#include <llvm/Support/Format.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace lanec::amdgpu {
@@ -37,13 +40,11 @@ constexpr std::pair<Opcode, Opcode> opposite_branches[] = {{Opcode::s_cbranch_sc
                                                            {Opcode::s_cbranch_vccz, Opcode::s_cbranch_vccnz},
                                                            {Opcode::s_cbranch_execz, Opcode::s_cbranch_execnz}};
 
-// Where s_getpc_b64 doesn't extend the sign of the 48-bit address.
-constexpr bool getpc_extends_with_zeros[family_count] = {false, false, false, false, false, true};
-
 // The most dwords by which a branch grows when it becomes long.
-constexpr int64_t long_branch_growth = 10;
+constexpr int64_t long_branch_growth = 11;
 
-constexpr uint32_t encoded_nop = 0xbf800000;
+// A short branch can't go this far on a chip with has_branch_offset_bug.
+constexpr int64_t faulty_distance = 63;
 
 Opcode opposite_of(Opcode branch) {
   for (auto [first, second] : opposite_branches)
@@ -56,12 +57,14 @@ class Emitter {
 public:
   Emitter(const mir::Function& function, bool with_assembly, FunctionCode& code)
       : function_(function), subtarget_(subtarget_of(function)), chip_(subtarget_.chip), code_(code),
-        with_assembly_(with_assembly), assembly_(code.assembly), starts_(function.blocks.size()) {}
+        with_assembly_(with_assembly), assembly_(code.assembly), starts_(function.blocks.size()),
+        has_lines_(!function.module->source_files.empty() &&
+                   (symbol().first_line != 0 || function.source_lines.size() > 1)) {}
 
   void run() {
     do
       sweep();
-    while (lengthen_branches());
+    while (lengthen_branches() || pad_branches());
     for (const Branch& branch : branches_)
       words_[branch.word] |= static_cast<uint32_t>(distance(branch)) & (branch.is_long ? ~0U : 0xffffU);
     code_.words.assign(words_.begin(), words_.end());
@@ -77,14 +80,31 @@ private:
     uint32_t word;   // that holds the distance
     uint32_t origin; // the dword from which it counts
     bool is_long;
+    bool stays_short = false;
   };
+
+  const mir::Symbol& symbol() const { return function_.module->symbols[function_.symbol]; }
+
+  // The function's own line keeps its first instruction.
+  void mark_line(const mir::SourceLine& place) {
+    auto offset = static_cast<uint32_t>(words_.size() * 4);
+    if (!code_.lines.empty() && (place == last_place_ || offset == 0))
+      return;
+    last_place_ = place;
+    code_.lines.push_back({offset, place.file, place.number, place.column});
+    if (with_assembly_)
+      assembly_ << "\t.loc " << place.file + 1 << ' ' << place.number << ' ' << place.column << '\n';
+  }
 
   void sweep() {
     words_.clear();
     branches_.clear();
     code_.relocations.clear();
     code_.assembly.clear();
+    code_.lines.clear();
     code_.resources = {};
+    if (has_lines_)
+      mark_line({symbol().first_line, 0, symbol().source_file});
     if (plan_of(function_).preloaded_words != 0)
       emit_argument_loads();
     for (mir::BlockId block : function_.block_ids()) {
@@ -100,22 +120,31 @@ private:
     constexpr unsigned skipped_words = 64;
     for (const Instruction& instruction : argument_loads(plan_of(function_)))
       emit(instruction);
-    words_.resize(skipped_words, encoded_nop);
+    words_.resize(skipped_words, s_nop_word);
     if (with_assembly_)
       assembly_ << "\t.p2align 8\n";
   }
 
   void emit_block(mir::BlockId block) {
     const std::vector<mir::InstructionId>& ids = function_[block].instructions;
-    for (size_t index = 0; index < ids.size(); ++index) {
+    for (size_t index = 0, placed = 0; index < ids.size(); ++index) {
       const mir::Instruction& instruction = function_[ids[index]];
+      // Waits and copies have no place of their own, and belong to what they come before.
+      if (has_lines_ && placed <= index) {
+        for (placed = index; placed < ids.size() && function_[ids[placed]].line == 0;)
+          ++placed;
+        if (placed < ids.size())
+          mark_line(function_.source_lines[function_[ids[placed]].line]);
+      }
       Instruction converted = convert(instruction);
       if (index + 1 < ids.size() && function_[ids[index + 1]].has(mir::machine) &&
           is_second_of_dual(chip_, function_[ids[index + 1]])) {
         const mir::Instruction& second = function_[ids[++index]];
         emit_dual(converted, convert(second), second);
       } else if (row_of(instruction).has(flag::branch)) {
-        emit_branch(converted, block, branch_target(instruction));
+        emit_branch(converted, block, branch_target(instruction), instruction.has(stays_short));
+      } else if (is_raw_word(instruction)) {
+        emit_raw(instruction);
       } else if (const mir::Operand* symbol = encoded_symbol(instruction)) {
         emit_relocated(converted, *symbol, instruction);
       } else {
@@ -194,19 +223,35 @@ private:
 
   // The linker counts from the literal itself, but the code adds it to the address after s_getpc_b64.
   void emit_relocated(const Instruction& converted, const mir::Operand& symbol, const mir::Instruction& instruction) {
-    if (symbol.relocation == 0 || symbol.relocation >= std::size(relocation_forms) || after_getpc_ == 0)
-      require("a symbol needs a relocation and an s_getpc_b64 before it", instruction);
-    const RelocationForm& form = relocation_forms[symbol.relocation];
+    require(after_getpc_ == 0 ? "a symbol needs an s_getpc_b64 before it" : nullptr, instruction);
     uint32_t literal_offset = words_.size() * 4 + encoded_size(chip_, converted) - 4;
     int64_t addend = int64_t{symbol.offset()} + literal_offset - after_getpc_ * 4;
-    code_.relocations.push_back({literal_offset, form.type, symbol.symbol().index, addend});
+    emit(converted, relocate(literal_offset, symbol, addend, instruction));
+  }
+
+  // Returns the expression for the assembly.
+  std::string relocate(uint32_t offset, const mir::Operand& symbol, int64_t addend, const mir::Instruction& user) {
+    if (symbol.relocation == 0 || symbol.relocation >= std::size(relocation_forms))
+      require("a symbol needs a relocation", user);
+    const RelocationForm& form = relocation_forms[symbol.relocation];
+    code_.relocations.push_back({offset, form.type, symbol.symbol().index, addend});
     std::string text;
     if (with_assembly_) {
       llvm::raw_string_ostream out(text);
       print_symbol_name(out, function_.module->symbols[symbol.symbol()].name);
       out << form.suffix << (addend < 0 ? "" : "+") << addend;
     }
-    emit(converted, text);
+    return text;
+  }
+
+  void emit_raw(const mir::Instruction& carrier) {
+    const mir::Operand& word = carrier.source(0);
+    std::string text = word.is_constant() ? "" : relocate(words_.size() * 4, word, word.offset(), carrier);
+    words_.push_back(word.is_constant() ? word.bits : 0);
+    if (with_assembly_ && word.is_constant())
+      assembly_ << "\t.long " << llvm::format_hex(word.bits, 10) << '\n';
+    else if (with_assembly_)
+      assembly_ << "\t.long " << text << '\n';
   }
 
   std::string label(mir::BlockId block) const { return local_label("BB", block.index); }
@@ -217,12 +262,15 @@ private:
     return (".L" + llvm::Twine(kind) + llvm::Twine(function_.symbol.index) + "_" + llvm::Twine(number)).str();
   }
 
-  void emit_branch(Instruction branch, mir::BlockId from, mir::BlockId target) {
+  void emit_branch(Instruction branch, mir::BlockId from, mir::BlockId target, bool must_be_short) {
     uint32_t word = words_.size();
     branch.immediate = 0;
-    if (branches_.size() >= is_long_.size() || !is_long_[branches_.size()]) {
-      branches_.push_back({target, word, word + 1, false});
-      return emit(branch, label(target));
+    if (size_t number = branches_.size(); number >= is_long_.size() || !is_long_[number]) {
+      branches_.push_back({target, word, word + 1, false, must_be_short});
+      emit(branch, label(target));
+      if (number < is_padded_.size() && is_padded_[number])
+        emit({.opcode = Opcode::s_nop});
+      return;
     }
     if (branch.opcode == Opcode::s_branch)
       return emit_long_jump(from, target);
@@ -248,7 +296,7 @@ private:
     if (with_assembly_)
       assembly_ << origin << ":\n";
     emit_and_settle({.opcode = Opcode::s_getpc_b64, .definitions = {low}});
-    if (row_for(chip_, getpc_extends_with_zeros))
+    if (chip_.has_zero_extending_getpc)
       emit_and_settle({.opcode = Opcode::s_sext_i32_i16, .definitions = {high}, .sources = {high}});
     emit({.opcode = Opcode::s_add_u32, .definitions = {low}, .sources = {low, reg::literal}},
          "(" + label(target) + "-" + origin + "-4)&4294967295");
@@ -263,19 +311,40 @@ private:
     return (int64_t{starts_[branch.target]} - branch.origin) * (branch.is_long ? 4 : 1);
   }
 
+  bool reaches(const Branch& branch, int64_t growth = 0) const {
+    return branch.is_long || llvm::isIntN(branch.stays_short ? 16 : std::clamp(subtarget_.branch_bits, 1U, 16U),
+                                          distance(branch) + growth);
+  }
+
   // Once one branch is out of reach, all become long that could be pushed out of it, so a second sweep is the last.
   bool lengthen_branches() {
-    if (llvm::all_of(branches_,
-                     [&](const Branch& branch) { return branch.is_long || llvm::isInt<16>(distance(branch)); }))
+    if (llvm::all_of(branches_, [&](const Branch& branch) { return reaches(branch); }))
       return false;
     is_long_.resize(branches_.size());
     for (auto [index, branch] : llvm::enumerate(branches_)) {
+      if (branch.stays_short && !reaches(branch))
+        refuse("in inline assembly: a branch is out of reach");
       auto at_target = std::ranges::lower_bound(branches_, starts_[branch.target], {}, &Branch::word);
       int64_t branches_between = at_target - branches_.begin() - static_cast<int64_t>(index);
-      if (!llvm::isInt<16>(distance(branch) + branches_between * long_branch_growth))
+      if (!branch.stays_short && !reaches(branch, branches_between * long_branch_growth))
         is_long_.set(index);
     }
     return true;
+  }
+
+  // A nop moves only the targets of the few branches that are close, so this soon ends.
+  bool pad_branches() {
+    if (!chip_.has_branch_offset_bug)
+      return false;
+    is_padded_.resize(branches_.size());
+    bool has_padded = false;
+    for (auto [index, branch] : llvm::enumerate(branches_)) {
+      if (!branch.is_long && distance(branch) == faulty_distance) {
+        is_padded_.set(index);
+        has_padded = true;
+      }
+    }
+    return has_padded;
   }
 
   const mir::Function& function_;
@@ -287,8 +356,11 @@ private:
   llvm::SmallVector<uint32_t, 1024> words_;
   Table<mir::BlockId, uint32_t> starts_;
   std::vector<Branch> branches_;
-  llvm::BitVector is_long_;  // by a branch's place among the branches
-  uint32_t after_getpc_ = 0; // in dwords
+  bool has_lines_;
+  mir::SourceLine last_place_;
+  llvm::BitVector is_padded_; // with a nop after it
+  llvm::BitVector is_long_;   // by a branch's place among the branches
+  uint32_t after_getpc_ = 0;  // in dwords
 };
 
 } // namespace

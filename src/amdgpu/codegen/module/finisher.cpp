@@ -1,6 +1,7 @@
 // Gathers the functions' code, the variables and the kernels' descriptors into a program for the writers.
 #include "amdgpu/codegen/module/finisher.h"
 
+#include "amdgpu/codegen/module/constructors.h"
 #include "amdgpu/codegen/subtarget.h"
 #include "support/error.h"
 
@@ -39,7 +40,7 @@ class ProgramBuilder {
 public:
   explicit ProgramBuilder(const CompiledModule& compiled) : compiled_(compiled), symbols_(compiled.module.symbols) {}
 
-  Program run() {
+  Program run(bool is_linked) {
     program_.target = compiled_.settings.target;
     program_.version = compiled_.settings.code_object_version;
     program_.metadata = {.version = {1, 2}, .target = program_.target.name()};
@@ -50,6 +51,10 @@ public:
     for (size_t index = 0; index < symbols_.size(); ++index)
       add_symbol(SymbolId(index));
     settle_named_sections();
+    if (!is_linked)
+      form_groups();
+    add_constructor_arrays(compiled_.module, is_linked, program_);
+    describe_source();
     add_kernels();
     check_names();
     return std::move(program_);
@@ -92,13 +97,14 @@ private:
   static void define_function(const Symbol& source, const FunctionCode& code, ProgramSymbol& symbol) {
     bool is_kernel = source.kind == Symbol::Kind::kernel;
     symbol.form = Form::function;
-    symbol.section = source.section.empty() ? ".text" : source.section;
+    symbol.section = source.section.empty() ? ".text" : source.section.str();
     symbol.section_kind = SectionKind::code;
     symbol.alignment = std::max(source.alignment, llvm::Align(is_kernel ? KernelDescriptor::code_alignment : 4));
     symbol.size = code.words.size() * sizeof(uint32_t);
     symbol.bytes = {reinterpret_cast<const uint8_t*>(code.words.data()), symbol.size};
     symbol.relocations = code.relocations;
     symbol.assembly = code.assembly;
+    symbol.lines = code.lines;
   }
 
   void define_variable(const Symbol& source, ProgramSymbol& symbol) const {
@@ -121,7 +127,7 @@ private:
     bool is_read_only = source.is_constant && initializer.addresses.empty();
     symbol.section_kind = is_read_only ? SectionKind::read_only : SectionKind::writable;
     if (!source.section.empty()) {
-      symbol.section = source.section;
+      symbol.section = source.section.str();
       if (initializer.is_zero() && standard_kind(source.section) == SectionKind::zeros)
         symbol.section_kind = SectionKind::zeros;
     } else if (initializer.is_zero() && (!is_read_only || source.size > most_read_only_zeros)) {
@@ -161,6 +167,32 @@ private:
     }
     for (auto [source, symbol] : members)
       symbol.section_kind = kinds[symbol.section];
+  }
+
+  // Local symbols stay outside, as descriptors do, so that nothing can refer to what a linker has dropped. So does
+  // whatever would pass the limit on sections. All members are weak, and link without a group too.
+  void form_groups() {
+    constexpr size_t most_members = 16000;
+    llvm::StringMap<uint32_t> signatures;
+    for (auto [index, source] : llvm::enumerate(symbols_))
+      if (source.name == source.comdat && program_.symbols[index].form != Form::omitted)
+        signatures[source.name] = index;
+    size_t members = 0;
+    for (auto [source, symbol] : llvm::zip(symbols_, program_.symbols)) {
+      auto signature = signatures.find(source.comdat);
+      if (signature == signatures.end() || symbol.section.empty() || symbol.binding == STB_LOCAL ||
+          !source.section.empty() || ++members > most_members)
+        continue;
+      symbol.group = signature->second;
+      symbol.section += "." + symbol.name;
+    }
+  }
+
+  void describe_source() {
+    const mir::Module& module = compiled_.module;
+    program_.source = {.producer = module.producer, .language = module.source_language};
+    for (const mir::SourceFile& file : module.source_files)
+      program_.source.files.push_back({file.directory, file.name});
   }
 
   void add_kernels() {
@@ -225,8 +257,8 @@ private:
 
 } // namespace
 
-Program build_program(const CompiledModule& compiled) {
-  return ProgramBuilder(compiled).run();
+Program build_program(const CompiledModule& compiled, bool is_linked) {
+  return ProgramBuilder(compiled).run(is_linked);
 }
 
 } // namespace lanec::amdgpu

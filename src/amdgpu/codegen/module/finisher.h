@@ -14,7 +14,8 @@ struct CompiledModule {
 };
 
 // The result points into all of `compiled`. Refuses a kernel that needs more than the chip has.
-Program build_program(const CompiledModule& compiled);
+// `is_linked` says that no linker but ours will see it.
+Program build_program(const CompiledModule& compiled, bool is_linked);
 
 // Its steps that have a file of their own.
 
