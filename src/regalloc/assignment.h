@@ -32,10 +32,10 @@ public:
 
   // The constant that a value is, if it is one: it is made again, not stored.
   const mir::Operand* constant_of(mir::ValueId value) const;
-  // Each stored value has a slot of its own until the slots are shared out.
+  // Until the slots are shared out, only a phi and its sources have one together, which saves moves between slots.
   mir::SlotId slot_of(mir::ValueId value);
   mir::SlotId new_slot();
-  bool has_slot(mir::ValueId value) const { return slots_.contains(value) && slots_[value]; }
+  bool has_slot(mir::ValueId value) const { return is_stored_.contains(value) && is_stored_[value] != 0; }
 
   mir::Operand physical(unsigned reg) const { return mir::Operand::physical(liveness_.first_register + reg); }
   mir::InstructionId copy(unsigned reg, const mir::Operand& source);
@@ -60,11 +60,16 @@ private:
     return llvm::ArrayRef(residents_).slice(range.first, range.count);
   }
 
+  void find_webs();
+  llvm::SmallVector<mir::ValueId, 8> web_of(mir::ValueId value) const;
+
   const Liveness& liveness_;
   mir::Function& function_;
   Table<mir::BlockId, Borders> borders_;
   std::vector<Resident> residents_;
+  Table<mir::ValueId, mir::ValueId> next_in_web_; // the values that share a slot form a ring
   Table<mir::ValueId, mir::SlotId> slots_;
+  Table<mir::ValueId, uint8_t> is_stored_;
 };
 
 } // namespace lanec::regalloc

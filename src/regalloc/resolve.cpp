@@ -194,12 +194,21 @@ Table<SlotId, SlotId> share_slots(const Liveness& liveness, const BankRules& rul
                                   size_t first) {
   Function& function = liveness.function;
   Table<SlotId, SlotId> shared(function.slots.size());
-  std::vector<std::tuple<Position, uint32_t, Position, SlotId>> lifetimes;
+  struct Extent {
+    Position start = never;
+    ValueId first_value;
+    Position end = 0;
+    SlotId slot;
+  };
+  std::vector<Extent> lifetimes(function.slots.size() - first);
   for (ValueId value : assignment.stored_values) {
     auto [start, end] = slot_lifetime(liveness, value);
-    lifetimes.emplace_back(start, value.index, end, assignment.slot_of(value));
+    SlotId slot = assignment.slot_of(value);
+    Extent& extent = lifetimes[slot.index - first];
+    extent = {std::min(extent.start, start), std::min(extent.first_value, value), std::max(extent.end, end), slot};
   }
-  llvm::sort(lifetimes);
+  std::erase_if(lifetimes, [](const Extent& extent) { return !extent.slot; });
+  std::ranges::sort(lifetimes, {}, [](const Extent& extent) { return std::pair(extent.start, extent.first_value); });
 
   // The lowest free slot is taken, so that the members of a tuple tend to get neighbouring ones.
   std::priority_queue<std::pair<Position, SlotId>, std::vector<std::pair<Position, SlotId>>, std::greater<>> busy;

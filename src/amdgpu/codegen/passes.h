@@ -39,6 +39,9 @@ void merge_accesses(mir::Function& function);
 // Leaves: the selected phase, with linear edges that are still the logical ones.
 void select_instructions(mir::Function& function);
 
+void fold_halves(mir::Function& function);
+void build_descriptors(mir::Function& function);
+
 // Orders the instructions of each block: for few registers, and then for early loads.
 void schedule(mir::Function& function);
 
@@ -59,5 +62,11 @@ void tidy_instructions(mir::Function& function);
 
 // Removes empty blocks and needless branches. Leaves: blocks that fall through.
 void tidy_branches(mir::Function& function);
+
+// Bundles the vector instructions that can issue together.
+void pair_instructions(mir::Function& function);
+
+// Needs: finished code. Adds s_clause and s_delay_alu.
+void add_hints(mir::Function& function);
 
 } // namespace lanec::amdgpu

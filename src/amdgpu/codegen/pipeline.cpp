@@ -27,6 +27,8 @@ llvm::ArrayRef<mir::Pass> pipeline() {
       {"assign-banks",          assign_banks},
       {"merge-accesses",        merge_accesses, 1},
       {"select",                select_instructions},
+      {"fold-halves",           fold_halves, 1},
+      {"build-descriptors",     build_descriptors, 1},
       {"schedule",              schedule, 2},
       {"place-accumulators",    place_accumulators},
       {"linearize",             linearize},
@@ -34,9 +36,11 @@ llvm::ArrayRef<mir::Pass> pipeline() {
       {"expand-pseudos",        expand_pseudos},
       {"tidy-instructions",     tidy_instructions, 1},
       {"tidy-branches",         tidy_branches},
+      {"pair-instructions",     pair_instructions, 2},
       {"memory-model",          apply_memory_model},
       {"waits",                 insert_waits},
       {"hazards",               resolve_hazards},
+      {"hints",                 add_hints, 2},
   };
   // clang-format on
   return passes;

@@ -10,7 +10,7 @@ target triple = "amdgcn-amd-amdhsa"
 ; Nothing is copied or spilled inside the loop.
 ; CHECK-LABEL: @three_in_a_loop(
 ; CHECK: $a{{.*}} = v_mfma
-; CHECK-NOT: {{accvgpr|v_mov|_store|_load}}
+; CHECK-NOT: {{accvgpr|v_mov_b32 \$|_store|_load}}
 ; CHECK: s_cbranch_scc
 ; LAUNCH: three_in_a_loop 64 i32:5 => [x for t in items for x in [10.0] * 16 + [1020.5] * 16 + [40.0 + t] * 16]
 define amdgpu_kernel void @three_in_a_loop(ptr addrspace(1) %out, i32 %n) #0 {

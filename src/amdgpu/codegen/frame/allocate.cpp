@@ -258,9 +258,23 @@ void allocate_whole_wave(mir::Function& function, const RegisterSet& indices) {
     allocate_per_lane(function, bank::whole_wave, allocatable, {}, [](unsigned) { return RegisterSet::capacity; });
 }
 
+// The blocks that hold the moves of an edge go right after the edge's start.
+void place_edge_blocks(mir::Function& function, uint32_t first_new) {
+  std::vector<BlockId> order;
+  for (uint32_t index = 0; index < first_new; ++index) {
+    order.emplace_back(index);
+    for (size_t next = order.size() - 1; next < order.size(); ++next)
+      for (BlockId successor : function[order[next]].linear.successors)
+        if (successor.index >= first_new)
+          order.push_back(successor);
+  }
+  reorder_blocks(function, order);
+}
+
 } // namespace
 
 void allocate_registers(mir::Function& function) {
+  size_t block_count = function.blocks.size();
   function.properties[spare_scalars] = spare_pair(function);
   allocate_scalars(function);
   RegisterSet whole_wave = set_aside_for_whole_wave(function);
@@ -268,6 +282,8 @@ void allocate_registers(mir::Function& function) {
   allocate_vectors(function, accumulators);
   preserve(function, accumulators & preserved_accumulators(subtarget_of(function).chip), bank::accumulator);
   allocate_whole_wave(function, whole_wave);
+  if (function.blocks.size() > block_count)
+    place_edge_blocks(function, block_count);
   function.phase = mir::Phase::allocated;
 }
 

@@ -41,6 +41,8 @@ private:
     }
     if (instruction.is(op(Pseudo::load_address)))
       return expand_address(instruction);
+    if (instruction.is(op(Pseudo::scheduling_mark)))
+      return;
     if (instruction.is(op(Pseudo::frame_length)))
       return copier_.move(instruction.result(), mir::i32(frame_.size()));
     if (instruction.is(op(Pseudo::read_indexed)) || instruction.is(op(Pseudo::write_indexed)))

@@ -42,6 +42,8 @@ bool uses_fixed_registers(const mir::Instruction& instruction) {
 Role role_of(const mir::Function& function, const mir::Instruction& instruction) {
   if (instruction.is_pure() && !instruction.has(mir::machine))
     return Role::arithmetic;
+  if (instruction.is(op(Pseudo::scheduling_mark)) && instruction.immediate != 0)
+    return Role::group_mark;
   if (only_orders_memory(instruction))
     return Role::ordered;
   if (!instruction.has(mir::machine) || instruction.has(mir::side_effect) || instruction.has(mir::terminator) ||

@@ -13,6 +13,7 @@ enum class Role : uint8_t {
   scalar_load,
   local_load,
   vector_load,
+  group_mark,
   ordered, // a store, or something else that is in the right place as long as it follows its dependences
   wall,    // nothing crosses it, though no dependence says so
 };

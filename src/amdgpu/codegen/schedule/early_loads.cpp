@@ -1,5 +1,5 @@
-// Nothing moves until the end. Each instruction has a rank: 2n + 1 in its own place n, and 2n just before that place.
-// Equal ranks keep their order, so loads that arrive at one place form a clause in the order in which they are needed.
+// Nothing moves until the end. Each instruction has a rank: 3n + 2 in its own place n; and if it has moved to just
+// before that place, 3n + 1 for a load and 3n for arithmetic. So the loads that arrive at one place form a clause.
 #include "amdgpu/codegen/schedule/orders.h"
 
 #include <numeric>
@@ -18,7 +18,7 @@ public:
   EarlyLoads(const Dependences& graph, std::span<Pressure> profile, Pressure budget)
       : graph_(graph), profile_(profile), budget_(budget), ranks_(graph.size()), last_load_(graph.size(), UINT32_MAX) {
     for (Node node = 0; node < graph.size(); ++node)
-      ranks_[node] = 2 * node + 1;
+      ranks_[node] = 3 * node + 2;
   }
 
   // The slow loads have the first claim on registers.
@@ -42,24 +42,27 @@ private:
     moving_.assign(1, load);
     for (size_t next = 0; next < moving_.size(); ++next) {
       for (Node other : graph_.before(moving_[next])) {
-        if (ranks_[other] <= 2 * first || std::exchange(last_load_[other], load) == load)
+        if (ranks_[other] <= 3 * first || std::exchange(last_load_[other], load) == load)
           continue;
         if (graph_.role(other) == Role::arithmetic && moving_.size() <= most_companions)
           moving_.push_back(other);
         else
-          first = ranks_[other] / 2 + 1;
+          first = ranks_[other] / 3 + 1;
       }
     }
     return first;
   }
 
-  // The load's results, and at a guess one address that others share.
+  // The load's results, or its address, which waits for the clause to begin.
   Pressure cost_of(Node load) const {
     Pressure cost;
     for (const mir::Operand& result : graph_[load].definitions())
       cost += Pressure::of(result);
-    cost.vectors += cost.vectors != 0 && moving_.size() > 2 ? 1 : 0;
-    return cost;
+    Pressure address;
+    for (const mir::Operand& source : graph_[load].sources())
+      if (std::optional<Node> definer = graph_.definer(source); definer && last_load_[*definer] == load)
+        address += Pressure::of(source);
+    return Pressure::highest(cost, {address.vectors, 0});
   }
 
   void raise(Node load, Node first) {
@@ -75,11 +78,11 @@ private:
     if (place == load)
       return;
     for (Node node : moving_)
-      ranks_[node] = std::min(ranks_[node], 2 * place);
+      ranks_[node] = std::min(ranks_[node], 3 * place + (node == load ? 1 : 0));
   }
 
   void sort(std::vector<Node>& order) const {
-    llvm::SmallVector<uint32_t, 256> starts(2 * size_t{graph_.size()} + 1);
+    llvm::SmallVector<uint32_t, 256> starts(3 * size_t{graph_.size()} + 1);
     for (uint32_t rank : ranks_)
       ++starts[rank + 1];
     std::partial_sum(starts.begin(), starts.end(), starts.begin());

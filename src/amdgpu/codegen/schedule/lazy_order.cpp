@@ -9,7 +9,7 @@ namespace {
 class LazyOrder {
 public:
   LazyOrder(const Dependences& graph, PressureCounter& counter, std::vector<Node>& order)
-      : graph_(graph), counter_(counter), order_(order), highest_(counter.now()), is_placed_(graph.size()) {}
+      : graph_(graph), counter_(counter), order_(order), highest_(counter.now()), placement_(graph, order) {}
 
   Pressure run() {
     for (Node node = 0; node < graph_.size(); ++node) {
@@ -32,7 +32,7 @@ private:
 
   bool is_made(const Value& source) const {
     std::optional<Node> definer = graph_.definer(source);
-    return !definer || is_placed_[*definer] != 0;
+    return !definer || placement_.is_placed(*definer);
   }
 
   // What an instruction would add to the registers in use now. Sources that are put off themselves free nothing.
@@ -49,33 +49,23 @@ private:
   }
 
   void place(Node node) {
-    is_placed_[node] = 1;
-    order_.push_back(node);
-    counter_.pass(graph_[node]);
-    highest_ = Pressure::highest(highest_, counter_.now());
-  }
-
-  void place_deeply(Node root) {
-    path_.emplace_back(root, 0);
-    while (!path_.empty()) {
-      auto& [node, next] = path_.back();
-      llvm::ArrayRef<Node> before = graph_.before(node);
-      if (next == before.size())
-        place(path_.pop_back_val().first);
-      else if (Node other = before[next++]; is_placed_[other] == 0)
-        path_.emplace_back(other, 0);
+    size_t placed = order_.size();
+    placement_.place_deeply(node);
+    for (Node added : llvm::drop_begin(order_, placed)) {
+      counter_.pass(graph_[added]);
+      highest_ = Pressure::highest(highest_, counter_.now());
     }
   }
 
   // What was put off lately may have come to free registers, now that its sources are made or their other users done.
   void place_with_dependences(Node node) {
     size_t placed = order_.size();
-    place_deeply(node);
+    place(node);
     if (order_.size() == placed + 1)
       return;
     constexpr size_t most_asked = 24;
     auto recent = waiting_.end() - static_cast<ptrdiff_t>(std::min(waiting_.size(), most_asked));
-    auto is_placed = [&](Node other) { return is_placed_[other] != 0; };
+    auto is_placed = [&](Node other) { return placement_.is_placed(other); };
     for (Node other : llvm::make_range(recent, waiting_.end()))
       if (!is_placed(other) && llvm::all_of(graph_.before(other), is_placed) && growth(other) < 0)
         place(other);
@@ -86,12 +76,12 @@ private:
   void place_all_before(Node end) {
     has_follower_.resize(end);
     for (Node node : waiting_)
-      if (is_placed_[node] == 0)
+      if (!placement_.is_placed(node))
         for (Node other : graph_.before(node))
           has_follower_[other] = 1;
     for (Node node : waiting_)
-      if (is_placed_[node] == 0 && has_follower_[node] == 0)
-        place_deeply(node);
+      if (has_follower_[node] == 0)
+        place(node);
     waiting_.clear();
   }
 
@@ -99,10 +89,9 @@ private:
   PressureCounter& counter_;
   std::vector<Node>& order_;
   Pressure highest_;
-  llvm::SmallVector<uint8_t, 256> is_placed_;
+  Placement placement_;
   llvm::SmallVector<uint8_t, 256> has_follower_;
   llvm::SmallVector<Node, 128> waiting_;
-  llvm::SmallVector<std::pair<Node, uint32_t>, 32> path_; // each with the number of its dependences seen
 };
 
 } // namespace

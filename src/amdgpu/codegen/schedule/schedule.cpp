@@ -18,11 +18,14 @@ public:
         graph_(function), blocks_(function.blocks.size()) {}
 
   void run() {
-    for (BlockId block : function_.block_ids())
+    for (BlockId block : function_.block_ids()) {
       measure(block);
+      if (blocks_[block].has_groups)
+        obey_groups(block);
+    }
     Pressure budget = lower_pressure();
     for (BlockId block : function_.block_ids())
-      if (blocks_[block].has_loads)
+      if (body_of(block).size() > 3 && !blocks_[block].has_groups)
         hide_latency(block, budget);
   }
 
@@ -30,7 +33,7 @@ private:
   struct BlockFacts {
     uint32_t first_in_profile = 0;
     Pressure highest;
-    bool has_loads = false;
+    bool has_groups = false; // then its author has chosen the order
   };
 
   std::span<InstructionId> body_of(BlockId block) {
@@ -45,7 +48,7 @@ private:
       counter_.pass(function_[id]);
       profile_.push_back(counter_.now());
       facts.highest = Pressure::highest(facts.highest, counter_.now());
-      facts.has_loads |= function_[id].has(mir::reads_memory) && id != body.front();
+      facts.has_groups |= function_[id].is(op(Pseudo::scheduling_mark)) && function_[id].immediate != 0;
     }
   }
 
@@ -59,6 +62,13 @@ private:
   void take_order(BlockId block) {
     for (auto [id, node] : llvm::zip(body_of(block), order_))
       id = former_[node];
+  }
+
+  void obey_groups(BlockId block) {
+    build_graph(block);
+    order_by_groups(graph_, order_);
+    take_order(block);
+    measure(block);
   }
 
   // The allocator needs a few more than are alive, to keep tuples whole and aligned.
@@ -92,7 +102,7 @@ private:
         hungry.push_back(block);
     std::ranges::sort(hungry, {}, [&](BlockId block) { return std::pair(-blocks_[block].highest.vectors, block); });
     for (BlockId block : hungry) {
-      if (exceeds(block))
+      if (exceeds(block) && !blocks_[block].has_groups)
         try_lazy_order(block, budget);
       budget.vectors = std::max(budget.vectors, vector_budget(blocks_[block].highest.vectors));
     }
@@ -116,6 +126,8 @@ private:
     build_graph(block);
     order_loads_early(graph_, std::span(profile_).subspan(blocks_[block].first_in_profile, graph_.size()), budget,
                       order_);
+    counter_.begin(block, former_);
+    interleave(subtarget_.chip, graph_, counter_, budget, order_);
     take_order(block);
   }
 

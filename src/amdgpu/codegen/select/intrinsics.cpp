@@ -2,6 +2,7 @@
 #include "amdgpu/codegen/select/selector.h"
 
 #include "amdgpu/codegen/control/whole_wave.h"
+#include "amdgpu/codegen/schedule/group.h"
 #include "amdgpu/isa/rules.h"
 #include "support/error.h"
 
@@ -264,8 +265,15 @@ void Selector::select_control(Generic instruction) {
   }
   // s_endpgm is a terminator, so a trap stands for it until the final phase.
   case Pseudo::end_program: emitter_.builder.emit(Op::trap, {}, {}); return;
-  // The others only forbid moving code across them, and nothing after this moves any.
-  default: return;
+  case Pseudo::schedule_strategy: return; // only a hint
+  case Pseudo::schedule_group:
+    emitter_.builder.emit(op(Pseudo::scheduling_mark), {}, {}).immediate =
+        SchedulingGroup{static_cast<uint16_t>(immediate_of(instruction, 0)),
+                        static_cast<uint16_t>(std::min<uint32_t>(immediate_of(instruction, 1), INT16_MAX))}
+            .immediate();
+    return;
+  // The others only forbid moving code across them.
+  default: emitter_.builder.emit(op(Pseudo::scheduling_mark), {}, {});
   }
 }
 
