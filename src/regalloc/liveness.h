@@ -80,13 +80,19 @@ private:
   std::vector<mir::ValueId> live_in_;
 };
 
-// The first definition of the tuple that a tied source is tied to. The last tied tuple belongs to the first result, and
-// any before it to the next ones.
+// The first definition of the tuple that a tied source is tied to. The last tied tuple of a bank belongs to the first
+// result of that bank, and any before it to the next ones.
 inline size_t tied_definition(const mir::Instruction& instruction, const mir::Operand& source) {
-  size_t index = 0;
+  std::span<const mir::Operand> results = instruction.definitions();
+  auto next_in_bank = [&](size_t index) {
+    while (index < results.size() && results[index].bank != source.bank)
+      ++index;
+    return index;
+  };
+  size_t index = next_in_bank(0);
   for (const mir::Operand& later : std::span(&source + 1, instruction.operand_data + instruction.operand_count))
-    if (later.has(mir::Operand::tied) && !later.has(mir::Operand::continues))
-      index += tuple_size(instruction.definitions(), index);
+    if (later.has(mir::Operand::tied) && !later.has(mir::Operand::continues) && later.bank == source.bank)
+      index = next_in_bank(index + tuple_size(results, index));
   return index;
 }
 

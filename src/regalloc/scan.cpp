@@ -384,6 +384,18 @@ private:
     assign(tuple, base);
   }
 
+  // No source may lie in the register of a fixed result that is written early.
+  void clear_clobbered(llvm::ArrayRef<Tuple> results) {
+    for (Tuple tuple : results)
+      if (tuple[0].has(Operand::fixed) && tuple[0].has(Operand::early_clobber))
+        pinned_ = pinned_ | RegisterSet::range(tuple[0].reg - liveness_.first_register, tuple.size());
+    for (unsigned reg : pinned_) {
+      if (file_.occupied.contains(reg))
+        vacate(reg, rules_.allocatable);
+      file_.occupy(reg, {});
+    }
+  }
+
   void visit(Instruction& instruction, Position position) {
     auto tuples_of = [&](Tuple operands) {
       llvm::SmallVector<Tuple, 4> tuples;
@@ -399,6 +411,8 @@ private:
     builder_.line = instruction.line;
     pinned_ = {};
     file_.now = position;
+    if (instruction.is_assembly())
+      clear_clobbered(results);
     place_sources(sources);
     release_sources(instruction);
     if (instruction.has(calls))

@@ -1,5 +1,7 @@
 #include "amdgpu/codegen/pipeline.h"
 
+#include "amdgpu/codegen/assembly/expand.h"
+#include "amdgpu/codegen/assembly/select.h"
 #include "amdgpu/codegen/final/passes.h"
 #include "amdgpu/codegen/passes.h"
 #include "transform/passes.h"
@@ -31,12 +33,14 @@ llvm::ArrayRef<mir::Pass> pipeline() {
       {"build-descriptors",     build_descriptors, 1},
       {"schedule",              schedule, 2},
       {"place-accumulators",    place_accumulators},
+      {"place-assembly",        place_assembly_operands},
       {"linearize",             linearize},
       {"allocate",              allocate_registers},
       {"expand-pseudos",        expand_pseudos},
       {"tidy-instructions",     tidy_instructions, 1},
       {"tidy-branches",         tidy_branches},
       {"pair-instructions",     pair_instructions, 2},
+      {"expand-assembly",       expand_assembly},
       {"memory-model",          apply_memory_model},
       {"waits",                 insert_waits},
       {"hazards",               resolve_hazards},

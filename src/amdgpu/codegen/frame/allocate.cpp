@@ -214,13 +214,28 @@ RegisterSet allocatable_vectors(const mir::Function& function, unsigned agprs) {
   bool has_calls = function.properties[makes_calls] != 0;
   unsigned count = has_calls ? limit : limit - std::min(limit, set_aside);
   count = at_least_possible(function, bank::vector, std::max(subtarget.capped(count), 8U));
-  unsigned end = has_calls && set_aside != 0 ? lane_register(function, set_aside - 1) + 1 : count + set_aside;
+  unsigned end = has_calls && set_aside != 0
+                     ? lane_register(function, set_aside - 1) + 1
+                     : std::max<unsigned>(count, function.properties[first_lane_register]) + set_aside;
   if (end > subtarget.chip.addressable_vgprs)
     refuse(llvm::Twine(function.properties[spill_lanes]) + " spilled SGPRs don't fit into the VGPRs");
   RegisterSet allocatable = RegisterSet::range(0, count);
   for (unsigned index = 0; has_calls && index < set_aside; ++index)
     allocatable.erase(lane_register(function, index));
   return allocatable;
+}
+
+// One more than the highest VGPR that inline assembly names.
+unsigned count_named_vgprs(const mir::Function& function) {
+  unsigned count = 0;
+  if (function.assemblies.empty())
+    return count;
+  for (const mir::Block& block : function.blocks)
+    for (InstructionId id : block.instructions)
+      for (const Value& operand : function[id].is_assembly() ? function[id].operands() : std::span<Value>())
+        if (operand.has(Value::fixed) && operand.bank == bank::vector)
+          count = std::max(count, Operand{operand.reg}.index() + 1);
+  return count;
 }
 
 void allocate_vectors(mir::Function& function, const RegisterSet& used_accumulators) {
@@ -231,9 +246,11 @@ void allocate_vectors(mir::Function& function, const RegisterSet& used_accumulat
     return std::max(subtarget.vgprs_at_same_occupancy(wanted), set_aside) - set_aside;
   };
   size_t first_slot = function.slots.size();
+  function.properties[first_lane_register] = count_named_vgprs(function);
   RegisterSet allocatable = allocatable_vectors(function, used_accumulators.bound());
   RegisterSet used = allocate_per_lane(function, bank::vector, allocatable, preserved_vectors(), round_up).used;
-  function.properties[first_lane_register] = used.bound();
+  if (function.properties[makes_calls] == 0)
+    function.properties[first_lane_register] = used.bound();
   if (RegisterSet idle = idle_accumulators(function, used_accumulators);
       function.slots.size() > first_slot && !idle.empty())
     spill_to_accumulators(function, first_slot, idle);

@@ -11,11 +11,13 @@ inline unsigned lane_register_count(const mir::Function& function) {
          function.properties[copy_registers];
 }
 
-// In a function that makes calls they are the first that calls preserve. In others they follow the last one in use.
+// In a function that makes calls they are the first that calls preserve, above any that inline assembly names. In
+// others they follow the last one in use.
 inline unsigned lane_register(const mir::Function& function, unsigned index) {
   if (function.properties[makes_calls] == 0)
     return function.properties[first_lane_register] + index;
-  return 40 + index / 8 * 16 + index % 8;
+  unsigned skipped = llvm::alignTo(std::max<int64_t>(function.properties[first_lane_register] - 40, 0), 16);
+  return 40 + skipped + index / 8 * 16 + index % 8;
 }
 
 inline mir::Operand copy_register(const mir::Function& function, unsigned index) {
