@@ -104,6 +104,8 @@ OPERANDS = {
     r"s.sendmsg": {0: [1]},
     r"s.buffer.load": {1: ["%place", "%some_place", "8"]},
 }
+# llc gives the first inline constants as if they filled one half, and folds a sum of a constant to that constant.
+WITHOUT_CONSTANTS = r"fdot2.bf16.bf16|wave.reduce.(add|sub|xor)"
 # Operands that must be the same in all lanes.
 UNIFORM = {
     r"writelane": [0],
@@ -243,7 +245,7 @@ class Kernel:
             return base if space == "8" else self.add(f"getelementptr i8, {type_} {base}, i32 {place}")
         if type_ == "i1":
             return self.add(f"icmp ult i32 {'%some_lane' if is_uniform else '%other_lane'}, 13")
-        if style == "constant" and not type_.startswith("ptr"):
+        if style == "constant" and not type_.startswith("ptr") and not re.match(WITHOUT_CONSTANTS, name):
             return constant_of(type_, self.data)
         region = self.add(f"getelementptr i8, ptr addrspace(4) %in, i32 {position * REGION_BYTES}")
         row = (
@@ -287,7 +289,8 @@ define amdgpu_kernel void @test(ptr addrspace(1) %out, ptr addrspace(4) %in, i32
   %exponents = and i32 %stride, 3
   %scales = xor i32 %exponents, u0x7e7f807d
   %memory = getelementptr i8, ptr addrspace(1) %out, i32 {3 * REGION_BYTES}
-  %descriptor = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) %memory, i16 0, i64 {REGION_BYTES}, i32 u0x31027fac)
+  %descriptor = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(\
+ptr addrspace(1) %memory, i16 0, i64 {REGION_BYTES}, i32 u0x31027fac)
   %descriptor_bits = ptrtoint ptr addrspace(8) %descriptor to i128
   %descriptor_words = bitcast i128 %descriptor_bits to <4 x i32>
   %given = getelementptr <8 x i32>, ptr addrspace(4) %in, i32 %id

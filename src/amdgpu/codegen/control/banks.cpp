@@ -173,7 +173,7 @@ private:
 
   // The scalar unit can test a uniform mask whoever made it, but it can't read a VGPR.
   bool needs_vector_unit(const mir::Instruction& instruction) const {
-    if (instruction.has(mir::wave_wide) || instruction.is(Op::prefer_scalar))
+    if (instruction.has(mir::wave_wide) || instruction.is(Op::prefer_scalar) || instruction.is(op(Pseudo::descriptor)))
       return false;
     bool makes_condition = instruction.result().type == Type::i1;
     return !has_scalar_form(function_, instruction) || llvm::any_of(instruction.sources(), [&](const Value& source) {

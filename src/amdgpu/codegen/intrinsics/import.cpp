@@ -12,6 +12,10 @@ constexpr llvm::StringLiteral graphics_names[] = {
     "kill",       "lds.direct.", "lds.param.",         "live.mask",   "pops.", "ps.live",         "reloc.", "softwqm",
     "strict.wqm", "wqm",         "set.inactive.chain", "s.wait.event"};
 
+constexpr llvm::StringLiteral named_barrier_names[] = {"s.barrier.init", "s.barrier.join", "s.barrier.leave",
+                                                       "s.barrier.signal.var", "s.get.named.barrier.state"};
+constexpr llvm::StringLiteral internal_names[] = {"if", "if.break", "else", "loop", "end.cf", "lds.kernel.id"};
+
 } // namespace
 
 void refuse_call(const mir::IntrinsicCall& call, const llvm::Twine& reason) {
@@ -29,10 +33,16 @@ ImportedWords Subtarget::import_intrinsic(mir::Builder& builder, const mir::Intr
     return words;
   if (ImportedWords words = import_direct(builder, call, name))
     return words;
+  if (name.contains("bvh"))
+    refuse_call(call, "because ray tracing is not");
   if (ImportedWords words = import_resource_access(builder, call, name))
     return words;
   if (llvm::any_of(graphics_names, [&](llvm::StringRef start) { return name.starts_with(start); }))
     refuse_call(call, "in compute code: it is for graphics shaders");
+  if (llvm::is_contained(named_barrier_names, name))
+    refuse_call(call, "because named barriers are not");
+  if (llvm::is_contained(internal_names, name))
+    refuse_call(call, "in input: it belongs inside LLVM's code generator");
   refuse_on_chip(call, chip);
 }
 

@@ -37,7 +37,10 @@ OperandList make_descriptor(Builder& builder, const IntrinsicCall& call) {
   const OperandList& base = call.arguments[0];
   if (base.size() != 2)
     refuse_call(call, "on a pointer that isn't 64 bits wide");
-  return {base[0], builder.pack(base[1], call.arguments[1][0]), call.arguments[2][0], call.arguments[3][0]};
+  Value upper = builder.pack(base[1], call.arguments[1][0]);
+  OperandList words = new_results(builder, 4);
+  builder.emit(op(Pseudo::descriptor), words, {base[0], upper, call.arguments[2][0], call.arguments[3][0]});
+  return words;
 }
 
 std::optional<Opcode> buffer_atomic_opcode(const IntrinsicCall& call, llvm::StringRef operation) {
@@ -308,7 +311,7 @@ MemoryOperand record_of_load_to_lds(const IntrinsicCall& call, uint32_t bytes, u
 }
 
 ImportedWords import_resource_access(Builder& builder, const IntrinsicCall& call, llvm::StringRef name) {
-  if (call.has_several_results && (name.contains("buffer.") || name.starts_with("image.")) && !name.contains("bvh"))
+  if (call.has_several_results && (name.contains("buffer.") || name.starts_with("image.")))
     refuse_call(call, "with a report of failures");
   if (name == "make.buffer.rsrc")
     return make_descriptor(builder, call);

@@ -201,6 +201,7 @@ void Selector::select_dpp(Generic instruction, OperandList& results) {
   append_words(old, instruction.sources().first(count));
   append_words(moved, instruction.sources().subspan(first - count, count));
   bool writes_all = controls.row_mask == 15 && controls.bank_mask == 15 && controls.bound_control;
+  has_lane_moves_ |= writes_all;
   bool moves_pairs = chip_.has_64bit_dpp && has_opcode(chip_, v_mov_b64) &&
                      (controls.control & ~15) == dpp::row_share && instruction.result().width() == 64;
   for (size_t start = 0, size = moves_pairs ? 2 : 1; start < moved.size(); start += size) {

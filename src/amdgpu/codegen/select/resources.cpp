@@ -78,6 +78,15 @@ mir::Instruction& Selector::emit_buffer_access(Opcode opcode, Generic access, ui
   return instruction;
 }
 
+// Its words share no register with another descriptor's, so it is put together once, outside the loops that use it.
+void Selector::select_descriptor(Generic instruction) {
+  OperandList list;
+  append_words(list, instruction.sources());
+  for (Value& part : list)
+    part = is_scalar(instruction.result()) ? emitter_.copy(part, bank::scalar) : part;
+  define(instruction.definitions(), list);
+}
+
 void Selector::append_descriptor(OperandList& sources, std::span<const Value> descriptor) {
   OperandList list;
   append_words(list, descriptor);

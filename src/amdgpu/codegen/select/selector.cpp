@@ -38,6 +38,8 @@ void Selector::run() {
     function_[block].linear = function_[block].logical;
   }
   function_.phase = mir::Phase::selected;
+  if (has_lane_moves_)
+    fold_lane_moves(function_);
   sweep_unused(function_);
 }
 
@@ -107,6 +109,8 @@ void Selector::select(Generic instruction) {
     return select_pair(instruction);
   if (instruction.is(op(Pseudo::enter_whole_wave)) || instruction.is(op(Pseudo::leave_whole_wave)))
     return select_whole_wave(instruction);
+  if (instruction.is(op(Pseudo::descriptor)))
+    return select_descriptor(instruction);
   if (is_direct(instruction))
     return select_direct(instruction);
   if (instruction.is(op(Pseudo::set_stack_top)))

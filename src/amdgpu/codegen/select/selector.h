@@ -111,6 +111,7 @@ private:
   Words symbol_address(const Value& symbol);
 
   // resources.cpp
+  void select_descriptor(Generic instruction);
   void select_buffer_access(Generic access);
   void select_image_access(Generic access);
   void load_scalars_from_buffer(Generic load, mir::OperandList& list);
@@ -172,7 +173,11 @@ private:
   std::array<Value, 32> scalar_arguments_; // by SGPR
   Words return_address_;
   Words lanes_before_whole_wave_;
+  bool has_lane_moves_ = false;
 };
+
+// Lets the only user of a DPP move read the other lane by itself.
+void fold_lane_moves(mir::Function& function);
 
 // Deletes the machine instructions whose results, SCC among them, are not read.
 void sweep_unused(mir::Function& function);
