@@ -1,6 +1,7 @@
 // The walk, phis and terminators.
 #include "amdgpu/codegen/select/selector.h"
 
+#include "amdgpu/codegen/assembly/select.h"
 #include "amdgpu/codegen/passes.h"
 #include "amdgpu/codegen/resource_access.h"
 #include "analysis/users.h"
@@ -129,6 +130,12 @@ void Selector::select(Generic instruction) {
   case Op::fence: emitter_.builder.emit(Op::fence, {}, {}).memory = instruction.memory; return;
   case Op::read_element:
   case Op::write_element: return select_indexing(instruction);
+  case Op::assembly:
+  case Op::volatile_assembly: {
+    mir::OperandList inputs;
+    append_words(inputs, instruction.sources());
+    return define(instruction.definitions(), select_assembly(emitter_, instruction, inputs));
+  }
   case Op::trap: return select_trap(instruction);
   default: selected_[instruction.result().value()] = compute(instruction);
   }
@@ -144,6 +151,7 @@ Words Selector::compute(Generic instruction) {
   case Op::high: return words(instruction.source(0)).high;
   case Op::address: return symbol_address(instruction.source(0));
   case Op::kernel_arguments: return inputs_[static_cast<unsigned>(Input::kernel_arguments)];
+  case Op::assume_uniform: return emitter_.in_bank(words(instruction.source(0)), bank::scalar);
   case Op::per_lane_copy: return emitter_.in_bank(words(instruction.source(0)), bank::vector);
   case Op::prefer_scalar: {
     Words source = words(instruction.source(0));
