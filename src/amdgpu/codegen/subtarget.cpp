@@ -69,6 +69,7 @@ Subtarget::Subtarget(const Chip& chip, unsigned wave_size) : chip(chip), wave_si
   kernel_argument_space = space::constant;
   stack_space = space::scratch;
   most_result_registers = 32;
+  has_inline_assembly = true;
   most_indexed_registers = 32;
   has_dynamic_stack = true;
 }
