@@ -1,0 +1,1 @@
+lanec_library(amdgpu_check USES lanec_amdgpu_isa lanec_amdgpu_object)
