@@ -170,12 +170,12 @@ unsigned after_valu(const Chip& chip, const Step& first, const Step& second) {
 }
 
 bool memory_reads(const Step& first, const Step& second) {
-  return second.is_vmem_or_lds() && reads_vector_result(first, second);
+  return second.is_vmem_or_lds() && !second.loads_into_lds() && reads_vector_result(first, second);
 }
 
 bool uses_dot_product(const Step& first, const Step& second) {
   if (second.opcode() != first.opcode())
-    return !is_mfma(second) && (reads_vector_result(first, second) || overwrites_vector_result(first, second));
+    return reads_vector_result(first, second) || (!is_mfma(second) && overwrites_vector_result(first, second));
   return llvm::any_of(second.sources, [&](Access source) { return source.place < 2 && first.writes(source); });
 }
 
@@ -199,6 +199,13 @@ constexpr WaitStateRule rules[] = {
 // clang-format on
 
 } // namespace
+
+bool takes_over(const Step& first, const Step& second) {
+  if (!is_mfma(first) || !is_mfma(second))
+    return false;
+  std::optional<Access> first_sum = accumulator(first), second_sum = accumulator(second);
+  return overwrites_vector_result(first, second) || (first_sum && second_sum && first_sum->overlaps(*second_sum));
+}
 
 llvm::ArrayRef<WaitStateRule> matrix_rules() {
   return rules;

@@ -19,6 +19,9 @@ struct WaitStateRule {
 llvm::ArrayRef<WaitStateRule> general_rules();
 llvm::ArrayRef<WaitStateRule> matrix_rules();
 
+// MFMAs run in order, so one that works on the registers of an earlier one takes over its hazards.
+bool takes_over(const Step& first, const Step& second);
+
 // Turns a test of a pair into WaitStateRule::needs.
 template <unsigned states, bool (*applies)(const Step&, const Step&)>
 unsigned when(const Chip& /*chip*/, const Step& first, const Step& second) {

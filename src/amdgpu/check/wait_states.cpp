@@ -57,7 +57,7 @@ private:
       const Step& second = routine_.steps[index];
       unsigned distance = visits_[index].distance;
       compare(first, index, distance);
-      if (second.transfer != Transfer::call)
+      if (second.transfer != Transfer::call && !takes_over(first, second))
         go_past(first, second, distance + wait_states_of(second));
     }
   }
