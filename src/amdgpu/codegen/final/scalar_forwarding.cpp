@@ -1,5 +1,6 @@
 // Once the vector unit has read an SGPR, an ALU instruction can miss the next write to its pair unless it waits for it.
 // On gfx12 any read sets this up; on gfx11 only that of a lane mask in wave64.
+#include "amdgpu/codegen/assembly/raw_code.h"
 #include "amdgpu/codegen/final/forward_rewrite.h"
 #include "amdgpu/codegen/final/hazards.h"
 
@@ -78,7 +79,7 @@ public:
     if (is_vector_alu(format)) {
       expose_sources(instruction);
       state_.vector_writes |= registers_of(instruction.definitions()) & state_.exposed;
-    } else if (is(instruction, Opcode::s_swappc_b64)) {
+    } else if (is(instruction, Opcode::s_swappc_b64) || is_raw_word(instruction)) {
       state_.exposed.set();
     } else if (is(instruction, Opcode::s_waitcnt_depctr)) {
       apply_wait(instruction);
