@@ -8,6 +8,8 @@ namespace lanec::amdgpu {
 // Reads the arguments that arrive in SGPRs as uniform values: a function's `inreg` ones, and a kernel's preloaded ones.
 void take_scalar_arguments(mir::Function& function);
 
+void promote_arrays(mir::Function& function);
+
 // Keeps the top of the stack for each lane, in a function that has variable-size objects.
 void expand_stack(mir::Function& function);
 

@@ -12,6 +12,7 @@ llvm::ArrayRef<mir::Pass> pipeline() {
   // clang-format off
   static constexpr mir::Pass passes[] = {
       {"take-scalar-arguments", take_scalar_arguments},
+      {"promote-arrays",        promote_arrays, 1},
       {"expand-stack",          expand_stack},
       {"expand-loops",          expand_loops},
       {"expand-indexing",       expand_indexing},

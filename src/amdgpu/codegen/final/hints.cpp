@@ -175,9 +175,14 @@ void add_hints(mir::Function& function) {
   if (!has_opcode(subtarget_of(function).chip, Opcode::s_clause))
     return;
   require_final_phase(function);
+  // Those of inline assembly count instructions, so they can't be mixed with ours.
+  auto is_hint = [&](InstructionId id) {
+    return is(function[id], Opcode::s_clause) || is(function[id], Opcode::s_delay_alu);
+  };
   Hinter hinter(function);
   for (mir::Block& block : function.blocks)
-    hinter.hint(block);
+    if (function.assemblies.empty() || llvm::none_of(block.instructions, is_hint))
+      hinter.hint(block);
 }
 
 } // namespace lanec::amdgpu

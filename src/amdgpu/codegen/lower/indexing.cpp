@@ -3,6 +3,7 @@
 #include "amdgpu/codegen/subtarget.h"
 #include "mir/elements.h"
 #include "transform/lane_expansion.h"
+#include "transform/promote.h"
 
 namespace lanec::amdgpu {
 
@@ -24,11 +25,18 @@ OperandList choose_with_selects(mir::Builder& builder, const mir::Instruction& i
 
 } // namespace
 
+// An array in registers is alive all at once, so it may only take a small share of them.
+void promote_arrays(mir::Function& function) {
+  transform::promote_slots(function, subtarget_of(function).capped(plan_of(function).vector_limit) / 4);
+}
+
 void expand_indexing(mir::Function& function) {
+  constexpr size_t shortest_row = 9;
   const FunctionPlan& plan = plan_of(function);
   unsigned longest_row = subtarget_of(function).capped(plan.vector_limit) * 2 / 3;
   auto is_chosen = [&](const mir::Instruction& instruction, transform::UniformityTest is_uniform) {
-    return !is_uniform(instruction.source(0)) || instruction.sources().size() > longest_row;
+    size_t length = instruction.sources().size() - (instruction.is(Op::read_element) ? 1 : 2);
+    return !is_uniform(instruction.source(0)) || length < shortest_row || length > longest_row;
   };
   transform::expand_by_uniformity(function, is_indexing, is_chosen, choose_with_selects);
 }
