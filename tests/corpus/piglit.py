@@ -92,13 +92,11 @@ def find_known_failure(name, mcpu):
 
 def judge(result, known, compiler, run_with):
     """Hold a listed test to what the list says of it."""
-    if compiler != "lanec" and known.get("llc_passes"):
-        return result
     if known.get("undefined") and result.status == PASSED:
         return result
     if result.status == PASSED:
         return Result(result.name, FAILED, "it passes, but is listed as a known failure")
-    if compiler == "lanec" and not known.get("llc_passes") and run_with("llc").status == PASSED:
+    if compiler == "lanec" and run_with("llc").status == PASSED:
         return Result(result.name, FAILED, f"listed as a known failure, but llc's code passes: {result.detail}")
     return Result(result.name, "known to fail", f"{known['cause']} ({result.detail})")
 
