@@ -74,3 +74,24 @@ stop:
 exit:
   ret void
 }
+
+; Writing to an inactive lane must not harm the value that waits there.
+; LAUNCH: write_under_branch 32 i32:4 => [3 * i + 1 if i % 2 else 7 * i for i in items]
+; LAUNCH: write_under_branch 32 i32:5 => [1000 if i == 5 else 3 * i + 1 if i % 2 else 7 * i for i in items]
+define amdgpu_kernel void @write_under_branch(ptr addrspace(1) %out, i32 %lane) {
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %waiting = mul i32 %id, 7
+  %is_odd = trunc i32 %id to i1
+  br i1 %is_odd, label %some, label %exit
+some:
+  %triple = mul i32 %id, 3
+  %old = add i32 %triple, 1
+  %written = call i32 @llvm.amdgcn.writelane(i32 1000, i32 %lane, i32 %old)
+  br label %exit
+exit:
+  %result = phi i32 [ %written, %some ], [ %waiting, %entry ]
+  %place = getelementptr i32, ptr addrspace(1) %out, i32 %id
+  store i32 %result, ptr addrspace(1) %place
+  ret void
+}

@@ -58,3 +58,26 @@ define amdgpu_kernel void @kept(ptr addrspace(1) %out, float %x) {
   store <4 x float> %gain, ptr addrspace(1) %place
   ret void
 }
+
+; The instruction ignores EXEC, so a wave with no lane in the branch must jump over it.
+; LAUNCH: some_waves 128 => [4 * 4.0] * 64 * 4 + [word for i in range(64, 128) for word in [float(i)] * 4]
+; CHECK-LABEL: some_waves:
+; CHECK: s_cbranch_execz
+; CHECK: v_mfma
+define amdgpu_kernel void @some_waves(ptr addrspace(1) %out) {
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %number = uitofp i32 %id to float
+  %first = insertelement <4 x float> poison, float %number, i32 0
+  %numbers = shufflevector <4 x float> %first, <4 x float> poison, <4 x i32> zeroinitializer
+  %goes = icmp ult i32 %id, 64
+  br i1 %goes, label %some, label %exit
+some:
+  %sum = call <4 x float> @llvm.amdgcn.mfma.f32.16x16x4f32(float 2.0, float 2.0, <4 x float> zeroinitializer, i32 0, i32 0, i32 0)
+  br label %exit
+exit:
+  %result = phi <4 x float> [ %sum, %some ], [ %numbers, %entry ]
+  %place = getelementptr <4 x float>, ptr addrspace(1) %out, i32 %id
+  store <4 x float> %result, ptr addrspace(1) %place
+  ret void
+}

@@ -274,7 +274,7 @@ public:
   // The bits of MODE that concern floating point.
   OperandList get_mode() {
     require_words(1);
-    return {builder_.bit_and(get_field(register_field(mode_register, 19)), 0x7f3ff)};
+    return {builder_.bit_and(get_field(register_field(mode_register, 24)), 0x87f3ff)};
   }
 
   OperandList get_environment() {

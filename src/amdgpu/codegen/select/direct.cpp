@@ -98,6 +98,9 @@ mir::Instruction& Selector::emit_on_scalar_unit(const DirectInstruction& direct,
     set_m0(list[0]);
     list[0] = Value::physical(reg::m0.code);
   }
+  // In a workgroup of one wave the signal does nothing, and that wave is the first.
+  if (direct.opcode == s_barrier_signal_isfirst)
+    emitter_.scalar(s_cmp_eq_u32, {i32(0), i32(0)});
   Opcode opcode = direct.opcode == s_setreg_b32 && list[0].is_constant() ? s_setreg_imm32_b32 : direct.opcode;
   Emitted emitted = list.empty() ? emitter_.scalar(opcode, {}) : emitter_.scalar(opcode, words_of(list));
   results.assign({emitted.result.low, emitted.result.high});

@@ -126,8 +126,15 @@ void Selector::select_whole_wave(Generic mark) {
   emitter_.emit(masks_.move, masks_.exec(), saved);
 }
 
-// A lane number in M0 doesn't use the constant bus.
+// v_writelane_b32 ignores EXEC, and a lane that waits may have another value in the register. So it serves only where
+// none can be waiting. A lane number in M0 doesn't use the constant bus.
 Selector::Value Selector::write_lane(Value word, Value lane, Value old) {
+  if (!plan_.is_kernel || emitter_.builder.block != mir::BlockId(0)) {
+    Words mask = lane.is_constant() ? Words::wide(uint64_t{1} << lane.bits % emitter_.subtarget.wave_size)
+                                    : emitter_.scalar(masks_.registers == 1 ? s_lshl_b32 : s_lshl_b64,
+                                                      {Words::wide(1), emitter_.in_bank(lane, bank::scalar)});
+    return emitter_.vector(v_cndmask_b32, {old, word, mask}).result.low;
+  }
   if (!word.is_constant() || !inline_constant(word.bits, OperandType::b32))
     word = emitter_.in_bank(word, bank::scalar).low;
   lane = lane.is_constant() ? i32(lane.bits % emitter_.subtarget.wave_size) : emitter_.in_bank(lane, bank::scalar).low;
