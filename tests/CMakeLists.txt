@@ -55,6 +55,7 @@ endfunction()
 lanec_execution_test(c_programs)
 # Under the sanitizers the simulator is some 25 times slower.
 lanec_execution_test(each_operation --sample $<IF:$<BOOL:${LANEC_SANITIZE}>,0.005,0.05>)
+lanec_execution_test(each_intrinsic --mcpu gfx950 --mcpu gfx1201 --sample 0.05)
 lanec_execution_test(fuzz --count 60)
 lanec_execution_test(linking --count 4)
 
