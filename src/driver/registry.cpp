@@ -1,6 +1,7 @@
 // The targets, and the choice among them.
 #include "driver/amdgpu_backend.h"
 #include "driver/backend.h"
+#include "driver/cpu_backend.h"
 
 #include "support/error.h"
 
@@ -9,7 +10,8 @@
 namespace lanec::driver {
 namespace {
 
-constexpr const TargetEntry* targets[] = {&amdgpu_target};
+constexpr const TargetEntry* targets[] = {&amdgpu_target, &x86_64_target, &i686_target,
+                                          &mips_target,   &mipsel_target, &sparc_target};
 
 // Lets a chip's or an architecture's name stand for the triple.
 llvm::StringRef usual_triple(const TargetOptions& options) {
@@ -28,7 +30,9 @@ llvm::StringRef usual_triple(const TargetOptions& options) {
 std::string resolve_triple(const TargetOptions& options, llvm::StringRef module_triple) {
   llvm::StringRef stated = options.triple.empty() ? module_triple : options.triple;
   llvm::Triple triple(llvm::Triple::normalize(stated.empty() ? usual_triple(options) : stated));
-  if (!options.architecture.empty())
+  if (llvm::Triple::ArchType chosen = llvm::Triple::getArchTypeForLLVMName(options.architecture))
+    triple.setArch(chosen);
+  else if (!options.architecture.empty())
     triple.setArchName(options.architecture);
   find_target(triple.str());
   return triple.str();
@@ -39,7 +43,7 @@ const TargetEntry& find_target(llvm::StringRef name) {
   std::string choices;
   for (const TargetEntry* target : targets) {
     llvm::Triple usual(target->usual_triple);
-    if (triple.getArch() == usual.getArch() && triple.getOS() == usual.getOS())
+    if (triple.getArch() == usual.getArch() && (triple.getOS() == usual.getOS() || target != &amdgpu_target))
       return *target;
     choices += (choices.empty() ? "" : ", ") + usual.str();
   }

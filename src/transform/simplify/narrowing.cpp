@@ -34,11 +34,19 @@ Operand Simplifier::fold_wide(const Expression& expression) {
   auto both_fit = [&](unsigned bits) {
     return known.fits_unsigned(sources[0], bits) && known.fits_unsigned(sources[1], bits);
   };
+  auto in_low_half = [&] {
+    return known.evaluate(expression).possible >> 32 == 0 ? zero_extend(on_low_halves(expression)) : Operand();
+  };
   switch (expression.opcode) {
   case Op::and_:
   case Op::or_:
-  case Op::xor_: return llvm::any_of(sources, is_in_halves) ? on_each_half(expression) : Operand();
+  case Op::xor_:
+    if (has_wide_registers())
+      return in_low_half();
+    return llvm::any_of(sources, is_in_halves) ? on_each_half(expression) : Operand();
   case Op::select:
+    if (has_wide_registers())
+      return expression.type == Type::i64 ? in_low_half() : Operand();
     return expression.type == Type::i64 && is_in_halves(sources[1]) && is_in_halves(sources[2])
                ? on_each_half(expression)
                : Operand();
@@ -46,8 +54,7 @@ Operand Simplifier::fold_wide(const Expression& expression) {
   case Op::lshr:
   case Op::ashr: return fold_wide_shift(expression);
   case Op::add:
-  case Op::mul:
-    return known.evaluate(expression).possible >> 32 == 0 ? zero_extend(on_low_halves(expression)) : Operand();
+  case Op::mul: return in_low_half();
   case Op::udiv:
   case Op::urem:
   case Op::umin:
@@ -59,7 +66,7 @@ Operand Simplifier::fold_wide(const Expression& expression) {
       return on_low_halves(expression);
     bool tests_sign = (predicate == Predicate::slt && sources[1].is_constant(0)) ||
                       (predicate == Predicate::sgt && sources[1].is_all_ones());
-    return tests_sign ? compare(predicate, high(sources[0]), high(sources[1])) : Operand();
+    return tests_sign && !has_wide_registers() ? compare(predicate, high(sources[0]), high(sources[1])) : Operand();
   }
   case Op::count_ones: return known.fits_unsigned(sources[0], 32) ? on_low_halves(expression) : Operand();
   default: return {};
@@ -73,6 +80,8 @@ Operand Simplifier::fold_wide_shift(const Expression& expression) {
   if (!by.is_constant())
     return {};
   unsigned amount = by.bits;
+  if (amount > 32 && has_wide_registers() && !match(a, Op::join))
+    return {};
   if (amount >= 32 && opcode == Op::shl)
     return join(i32(0), shl(low(a), amount - 32));
   if (amount >= 32) {
@@ -112,6 +121,8 @@ Operand Simplifier::fold_undemanded(const Expression& expression, uint64_t deman
     return {};
   if (opcode == Op::shl || (demanded << sources[1].bits) >> 32 == 0)
     return zero_extend(binary(opcode == Op::shl ? Op::shl : Op::lshr, low(sources[0]), sources[1]));
+  if (has_wide_registers())
+    return {};
   return zero_extend(apply(Op::funnel_right, Type::i32, {high(sources[0]), low(sources[0]), sources[1]}));
 }
 

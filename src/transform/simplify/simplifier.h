@@ -65,6 +65,7 @@ private:
   const mir::Instruction* match_constant(const Operand& operand, mir::Op opcode) const;
 
   // narrowing.cpp
+  bool has_wide_registers() const { return function.target->cpu && function.target->cpu->word_bits == 64; }
   Operand fold_wide(const Expression& expression);
   Operand fold_wide_shift(const Expression& expression);
   Operand fold_undemanded(const Expression& expression, uint64_t demanded);

@@ -1,0 +1,153 @@
+// A CPU as the shared passes see it: mostly data, and a few rules. docs/adding-a-target.md goes through one.
+#pragma once
+
+#include "cpu/common/convention.h"
+
+#include <llvm/TargetParser/Triple.h>
+
+namespace lanec::cpu {
+
+class Printer;
+struct Frame;
+
+// What the command line and the module ask for.
+struct Settings {
+  llvm::Triple triple;
+  std::string chip;
+  std::string features; // the later of two wins
+  bool is_position_independent = false;
+
+  std::optional<bool> feature(llvm::StringRef name) const;
+  bool has(llvm::StringRef name) const { return feature(name).value_or(false); }
+};
+
+// The instructions that shared code emits by itself.
+struct CommonOpcodes {
+  // By the log2 of the size. A load has a result and an address, and a store has its data and an address.
+  std::array<AnyOpcode, 4> load;
+  std::array<AnyOpcode, 2> signed_load;
+  std::array<AnyOpcode, 4> store;
+  std::array<AnyOpcode, 2> float_load;
+  std::array<AnyOpcode, 2> float_store;
+  AnyOpcode load_address;
+  AnyOpcode move;
+  AnyOpcode float_move;
+  AnyOpcode jump;
+  AnyOpcode fence;
+  AnyOpcode trap;
+  // Only where addresses or branches can be out of range, and where there are delay slots.
+  AnyOpcode add;
+  AnyOpcode far_jump;
+  AnyOpcode nop;
+
+  Op access(bool is_store, uint8_t bank, unsigned size) const {
+    if (bank == float_bank)
+      return (is_store ? float_store : float_load)[size / 8];
+    return (is_store ? store : load)[llvm::Log2_32(size)];
+  }
+};
+
+class Processor : public Target {
+public:
+  explicit Processor(Settings settings);
+
+  Settings settings;
+  std::vector<Pass> passes;
+
+  // ---- Instructions ----
+  llvm::ArrayRef<Form> forms; // beside `opcodes`
+  llvm::ArrayRef<const char*> condition_names;
+  CommonOpcodes common;
+  unsigned displacement_bits = 32;
+  unsigned branch_bits = 0; // of a branch's distance in bytes; 0 if the assembler chooses the encoding
+
+  // ---- Registers. The allocator prefers low numbers. ----
+  uint64_t allocatable = 0;
+  uint64_t preserved = 0; // by calls
+  uint64_t saved = 0;     // by the prologue, if they are used
+  Register stack_pointer = 0;
+  Register frame_pointer = 0;
+  std::optional<Register> zero;
+  std::optional<Register> scratch; // never allocated; serves far slots and far jumps
+  std::optional<Register> link;    // which a call writes
+
+  // ---- Frames and memory ----
+  unsigned stack_alignment = 16;
+  unsigned return_address_bytes = 0; // that a call pushes
+  unsigned least_outgoing_bytes = 0; // of a function that calls
+  unsigned reserved_bytes = 0;       // at the bottom of every frame
+  bool passes_copies_by_address = false;
+  bool is_strongly_ordered = false; // only a store and a later load can change places
+  bool has_soft_float = false;
+  unsigned narrowest_compare_exchange = 1;
+  unsigned widest_compare_exchange = 0;
+
+  // ---- Assembly ----
+  const char* register_prefix = "%";
+  std::string preamble;
+  std::string assembler_chip;
+  std::string assembler_features;
+  unsigned function_alignment = 4;
+  const char* loop_alignment = nullptr; // a directive
+  const char* table_entry = nullptr;    // a form, of the block and the table
+
+  unsigned word_bytes() const { return cpu->word_bits / 8; }
+  Type word_type() const { return integer_type(cpu->word_bits); }
+  bool is_big_endian() const { return !settings.triple.isLittleEndian(); }
+  uint8_t bank_for(Type type) const { return is_float(type) && !has_soft_float ? float_bank : integer_bank; }
+  uint8_t bank_of(Register number) const { return number < banks[float_bank].first ? integer_bank : float_bank; }
+  // Whether a value of this type lies in two registers.
+  bool is_pair(Type type) const { return register_bits(type) > cpu->word_bits && bank_for(type) == integer_bank; }
+  const Form& form_of(const Instruction& instruction) const {
+    return forms[static_cast<size_t>(instruction.opcode) - static_cast<size_t>(Op::first_target)];
+  }
+  bool has(const Instruction& instruction, Property property) const {
+    return instruction.opcode >= Op::first_target && (form_of(instruction).properties & property) != 0;
+  }
+  // Whether the linker fixes a name's distance from the code.
+  bool is_near(const Function& function, const Operand& name) const;
+
+  // Whether selection takes an operation that not every CPU has. The shared lowering writes out the others.
+  virtual bool is_native(const Expression& expression) const = 0;
+  virtual bool is_native(AtomicOperation /*operation*/, unsigned /*size*/) const { return false; }
+  virtual CallLayout lay_out_call(const Signature& signature, bool is_incoming) const = 0;
+
+  // These run after allocation, and must leave the flags as they are.
+  virtual void load_constant(Builder& builder, Register target, uint32_t bits) const = 0;
+  virtual void swap(Builder& builder, Register first, Register second) const = 0;
+
+  virtual void emit_prologue(Builder& builder, const Frame& frame) const = 0;
+  // Also appends `exit`, the return or the tail call.
+  virtual void emit_epilogue(Builder& builder, const Frame& frame, InstructionId exit) const = 0;
+  // Sets the frame's size and how its frame pointer lies, from the bytes that its objects need.
+  virtual void complete_frame(const Function& function, Frame& frame) const = 0;
+  // By how many bytes an instruction that `moves_stack` lowers the stack pointer.
+  virtual int stack_growth(const Function& /*function*/, const Instruction& /*instruction*/) const { return 0; }
+  virtual bool may_fill_slot(const Instruction& /*candidate*/) const { return true; }
+
+  // Prints {aN} and the target's own styles.
+  virtual void print_operand(Printer& printer, const Instruction& instruction, char style, size_t index) const = 0;
+
+  bool has_packed(Op /*opcode*/, Type /*type*/) const final { return false; }
+  bool spaces_may_overlap(unsigned /*first*/, unsigned /*second*/) const final { return true; }
+  bool is_read_only_space(unsigned /*address_space*/) const final { return false; }
+  bool is_per_lane_space(unsigned /*address_space*/) const final { return false; }
+  uint64_t possible_bits(const Function& /*function*/, const Instruction& /*instruction*/) const final { return ~0ULL; }
+  std::optional<OperandList> import_intrinsic(Builder& builder, const IntrinsicCall& call) const final;
+  llvm::StringRef broken_rule(const Function& function, const Instruction& instruction) const final;
+
+protected:
+  // Floats go into the first registers of their bank, and words into `registers`.
+  void place_results(CallLayout& layout, const Signature& signature, llvm::ArrayRef<Register> registers) const;
+  void swap_through(Builder& builder, Register spare, Register first, Register second) const;
+};
+
+inline const Processor& processor_of(const Function& function) {
+  return static_cast<const Processor&>(*function.target);
+}
+
+// Emits an instruction whose last sources are an address.
+Instruction& emit_at(Builder& builder, AnyOpcode opcode, llvm::ArrayRef<Operand> results,
+                     llvm::ArrayRef<Operand> sources, const Address& address);
+
+} // namespace lanec::cpu

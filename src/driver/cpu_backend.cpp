@@ -1,0 +1,125 @@
+// Joins a CPU's pipeline, the printer and LLVM's assembler into a back end.
+#include "driver/cpu_backend.h"
+
+#include "assembler/assembler.h"
+#include "cpu/common/print/printer.h"
+#include "cpu/targets.h"
+#include "support/error.h"
+
+#include <llvm/Support/CodeGen.h>
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/TargetSelect.h>
+
+#define REGISTER_ASSEMBLER(name)                                                                                       \
+  [] {                                                                                                                 \
+    LLVMInitialize##name##TargetInfo();                                                                                \
+    LLVMInitialize##name##TargetMC();                                                                                  \
+    LLVMInitialize##name##AsmParser();                                                                                 \
+  }
+
+namespace lanec::driver {
+namespace {
+
+struct Family {
+  std::unique_ptr<cpu::Processor> (*make)(cpu::Settings);
+  void (*register_assembler)();
+};
+
+constexpr Family mips{cpu::make_mips, REGISTER_ASSEMBLER(Mips)};
+constexpr Family sparc{cpu::make_sparc, REGISTER_ASSEMBLER(Sparc)};
+constexpr Family x86{cpu::make_x86, REGISTER_ASSEMBLER(X86)};
+
+// The first function speaks for the module, and the command line has the last word.
+cpu::Settings choose_settings(const TargetOptions& options, const mir::Module& module) {
+  cpu::Settings settings{llvm::Triple(options.triple), options.chip, "", options.is_position_independent};
+  if (!settings.triple.isOSBinFormatELF())
+    refuse("the triple '" + options.triple + "' is not supported: lanec writes ELF only");
+  if (options.file_type == FileType::code_object)
+    refuse("-filetype=hsaco is for AMD GPUs only");
+  if (module.flag("Code Model").value_or(llvm::CodeModel::Small) != llvm::CodeModel::Small)
+    refuse("only the small code model is supported");
+  if (auto first = std::ranges::find_if(module.symbols, &mir::Symbol::has_body); first != module.symbols.end()) {
+    if (settings.chip.empty())
+      settings.chip = first->attribute("target-cpu").value_or("");
+    settings.features = first->attribute("target-features").value_or("");
+    if (first->attribute("use-soft-float") == "true")
+      settings.features += ",+soft-float";
+  }
+  settings.features = llvm::StringRef(settings.features + "," + options.features).trim(',');
+  return settings;
+}
+
+class CpuBackend final : public Backend {
+public:
+  CpuBackend(const Family& family, const TargetOptions& options, const mir::Module& module)
+      : family_(family), module_(module), file_type_(options.file_type),
+        processor_(family.make(choose_settings(options, module))), functions_(module.symbols.size()) {
+    processor_->optimization_level = options.optimization_level;
+    processor_->checks_allocation = options.verify;
+  }
+
+  const mir::Target& target() const override { return *processor_; }
+  llvm::ArrayRef<mir::Pass> passes() const override { return processor_->passes; }
+  std::string describe_target(const mir::Function& /*function*/) const override {
+    return "target " + processor_->settings.triple.getArchName().str() + "\n";
+  }
+
+  void emit(const mir::Function& function) override { functions_[function.symbol] = cpu::print_function(function); }
+
+  void finish(llvm::raw_ostream& out) override {
+    std::string text = cpu::print_module(*processor_, module_, functions_);
+    if (file_type_ == FileType::assembly)
+      out << text;
+    if (file_type_ != FileType::object)
+      return;
+    const cpu::Settings& settings = processor_->settings;
+    assembler::Object object =
+        assembler::assemble_file({family_.register_assembler, settings.triple.str(), processor_->assembler_chip,
+                                  processor_->assembler_features, settings.is_position_independent},
+                                 text);
+    out.write(object.data(), object.size());
+  }
+
+  void report(llvm::json::OStream& json) const override {
+    json.attribute("target", processor_->settings.triple.str());
+    json.attributeArray("functions", [&] {
+      for (auto [symbol, function] : llvm::zip(module_.symbols, functions_))
+        if (symbol.has_body())
+          json.object([&] { report_function(symbol, function, json); });
+    });
+  }
+
+private:
+  static void report_function(const mir::Symbol& symbol, const cpu::FunctionText& function, llvm::json::OStream& json) {
+    json.attribute("name", llvm::json::fixUTF8(symbol.name));
+    json.attribute("instructions", function.instructions);
+    json.attribute("frame_bytes", function.frame_bytes);
+  }
+
+  const Family& family_;
+  const mir::Module& module_;
+  FileType file_type_;
+  std::unique_ptr<cpu::Processor> processor_;
+  cpu::FunctionTexts functions_;
+};
+
+template <const Family& family>
+constexpr TargetEntry entry_for(llvm::StringLiteral architecture, llvm::StringLiteral usual_triple) {
+  return {.architecture = architecture,
+          .usual_triple = usual_triple,
+          .conventions = {.runs_constructors = true},
+          .has_chip = [](llvm::StringRef) { return false; },
+          .make = [](const TargetOptions& options, const mir::Module& module) -> std::unique_ptr<Backend> {
+            return std::make_unique<CpuBackend>(family, options, module);
+          }};
+}
+
+} // namespace
+
+constinit const TargetEntry i686_target = entry_for<x86>("x86", "i686-unknown-linux-gnu");
+constinit const TargetEntry mips_target = entry_for<mips>("mips", "mips-unknown-linux-gnu");
+constinit const TargetEntry mipsel_target = entry_for<mips>("mipsel", "mipsel-unknown-linux-gnu");
+constinit const TargetEntry sparc_target = entry_for<sparc>("sparc", "sparc-unknown-elf");
+constinit const TargetEntry x86_64_target = entry_for<x86>("x86-64", "x86_64-unknown-linux-gnu");
+
+} // namespace lanec::driver

@@ -1,0 +1,14 @@
+// The CPUs' entries in the registry of targets.
+#pragma once
+
+#include "driver/backend.h"
+
+namespace lanec::driver {
+
+extern const TargetEntry i686_target;
+extern const TargetEntry mips_target;
+extern const TargetEntry mipsel_target;
+extern const TargetEntry sparc_target;
+extern const TargetEntry x86_64_target;
+
+} // namespace lanec::driver

@@ -1,0 +1,139 @@
+#!/usr/bin/python3
+"""Random C functions, called across the border between lanec's code and clang's, in both directions.
+
+The callee checks every argument and the caller every result. Each caller also keeps values alive across its call.
+"""
+
+import random
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from cpu_harness import TARGETS, Build, Case, expect_output, make_parser, run_cases
+
+INTEGERS = {"_Bool": 1, "signed char": 7, "unsigned char": 8, "short": 15, "unsigned short": 16, "int": 31}
+INTEGERS |= {"unsigned": 32, "long": 31, "long long": 63, "unsigned long long": 64}
+SCALARS = [*INTEGERS, "void*", *["float", "double"] * 3]
+PROMOTED = ["int", "unsigned", "long long", "double", "void*"]
+FUNCTIONS = 40
+
+
+@dataclass(frozen=True)
+class Type:
+    name: str
+    leaves: tuple[tuple[str, str], ...]  # the path to each scalar in it, and that scalar's type
+
+
+def scalar(name: str) -> Type:
+    return Type(name, (("", name),))
+
+
+class Generator:
+    def __init__(self, seed: int, extra_scalars: list[str]) -> None:
+        self.random = random.Random(seed)
+        self.scalars = SCALARS + extra_scalars
+        self.header = ["#include <stdarg.h>", "int printf(const char*, ...);", "extern volatile int one;"]
+        self.header.append('#define CHECK(test) if (!(test)) printf("%s: %s\\n", __func__, #test);')
+        self.structs: list[Type] = []
+        for _ in range(16):
+            self.add_struct()
+
+    def add_struct(self) -> None:
+        choices = self.random.choice([SCALARS, ["float", "double"], ["float", "int"], ["signed char", "short"]])
+        fields, leaves = [], []
+        for index in range(self.random.choice([1, 1, 2, 2, 3, 4, 7])):
+            is_nested = self.structs and self.random.random() < 0.1
+            kind = self.random.choice(self.structs) if is_nested else scalar(self.random.choice(choices))
+            length = 0 if is_nested else self.random.choice([0] * 10 + [2, 3, 21])
+            fields.append(f"{kind.name} f{index}{f'[{length}]' if length else ''};")
+            for element in [f"[{number}]" for number in range(length)] or [""]:
+                leaves += [(f".f{index}{element}{path}", name) for path, name in kind.leaves]
+        name = f"struct S{len(self.structs)}"
+        self.header.append(f"{name} {{ {' '.join(fields)} }};")
+        self.structs.append(Type(name, tuple(leaves)))
+
+    def any_type(self, scalars: list[str]) -> Type:
+        return self.random.choice(self.structs) if self.random.random() < 0.3 else scalar(self.random.choice(scalars))
+
+    def literal(self, name: str) -> str:
+        if name == "__int128":
+            return f"((__int128){self.literal('long long')} * {self.literal('long long')})"
+        if name.startswith("_Complex"):
+            return f"__builtin_complex({self.literal(name.split()[1])}, {self.literal(name.split()[1])})"
+        if name in ("float", "double"):
+            return f"({name}){self.random.uniform(-1e6, 1e6)!r}"
+        bits = INTEGERS.get(name, 31)
+        return f"({name}){'-' if bits % 8 == 7 and name != 'void*' else ''}{self.random.getrandbits(bits)}ULL"
+
+    def variable(self, kind: Type, name: str) -> tuple[str, str]:
+        """Statements that define it, and statements that check it."""
+        values = [(f"{name}{path}", self.literal(leaf)) for path, leaf in kind.leaves]
+        definition = f"{kind.name} {name}; " + " ".join(f"{place} = {value};" for place, value in values)
+        return definition, " ".join(f"CHECK({place} == {value})" for place, value in values)
+
+    def function(self, name: str) -> tuple[str, str]:
+        """The callee and its caller."""
+        scalars = self.random.choice([self.scalars, self.scalars, ["float", "double", "int"]])
+        named = [self.any_type(scalars) for _ in range(self.random.choice([0, 1, 2, 3, 4, 6, 9, 14]))]
+        unnamed = []
+        if self.random.random() < 0.3:
+            named.append(scalar(self.random.choice(PROMOTED)))
+            unnamed = [self.any_type(PROMOTED) for _ in range(self.random.randint(1, 12))]
+        result = self.any_type(self.scalars)
+        arguments = [self.variable(kind, f"a{index}") for index, kind in enumerate(named + unnamed)]
+        define_result, check_result = self.variable(result, "result")
+        parameters = [f"{kind.name} a{index}" for index, kind in enumerate(named)] + (["..."] if unnamed else [])
+        prototype = f"{result.name} {name}({', '.join(parameters) or 'void'})"
+        self.header.append(f"{prototype};")
+
+        fetches = [f"va_list list; va_start(list, a{len(named) - 1});"] if unnamed else []
+        fetches += [f"{kind.name} a{index} = va_arg(list, {kind.name});" for index, kind in enumerate(unnamed, len(named))]
+        callee = [f"{prototype} {{", *fetches, *(check for _, check in arguments), define_result, "return result; }"]
+        kept = [(f"k{index}", kind, index + 2) for index, kind in enumerate(["int"] * 8 + ["double"] * 4)]
+        caller = [
+            f"__attribute__((noinline)) void call_{name}(void) {{",
+            *(f"{kind} {variable} = one * {value};" for variable, kind, value in kept),
+            *(definition for definition, _ in arguments),
+            f"{result.name} result = {name}({', '.join(f'a{index}' for index in range(len(arguments)))});",
+            check_result,
+            *(f"CHECK({variable} == one * {value})" for variable, _, value in kept),
+            "}",
+        ]
+        return "\n".join(callee), "\n".join(caller)
+
+    def sources(self) -> Iterator[str]:
+        callees, callers = zip(*(self.function(f"f{index}") for index in range(FUNCTIONS)), strict=True)
+        calls = " ".join(f"call_f{index}();" for index in range(FUNCTIONS))
+        yield "\n".join([*self.header, *callees])
+        yield "\n".join([*self.header, *callers, f'volatile int one = 1; int main() {{ {calls} printf("done\\n"); }}'])
+
+
+def check(seed: int, ours: int, build: Build) -> None:
+    triple = build.target.triple
+    extra = ["_Complex double", *(["_Complex float"] if "sparc" not in triple else [])]
+    objects = []
+    flags = ["-O0" if seed % 4 == 0 else "-O1", "-w"]
+    for side, text in enumerate(Generator(seed, extra + (["__int128"] if "64" in triple else [])).sources()):
+        source = build.folder / f"{('callees', 'callers')[side]}.c"
+        source.write_text(text)
+        objects.append(build.compile_c(source, flags) if side == ours else build.target.compile_with_clang(source, flags))
+    expect_output(build.run(objects), "done\n")
+
+
+def main() -> int:
+    parser = make_parser(__doc__)
+    parser.add_argument("--start", type=int, default=1, help="the first seed")
+    parser.add_argument("--count", type=int, default=8, help=f"of programs, with {FUNCTIONS} functions each")
+    options = parser.parse_args()
+    cases = [
+        Case(f"{seed}-our-{side}", target, partial(check, seed, ours))
+        for seed in range(options.start, options.start + options.count)
+        for target in options.target or TARGETS
+        for ours, side in enumerate(("callees", "callers"))
+    ]
+    return run_cases(options, cases)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
