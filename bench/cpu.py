@@ -63,7 +63,8 @@ def compare(name: str, target: Target, lanec: Path, runs: int, folder: Path) -> 
     objects = [folder / "lanec.o", folder / "llc.o"]
     compilers: list[Word] = [lanec, "llc-22"]
     commands: list[list[Word]] = [
-        [compiler, "-O2", "-filetype=obj", bitcode, "-o", code] for compiler, code in zip(compilers, objects, strict=True)
+        [compiler, "-O2", "-filetype=obj", bitcode, "-o", code]
+        for compiler, code in zip(compilers, objects, strict=True)
     ]
     ours, theirs = median_seconds(commands, runs)
     figures = [f"compile time {ours:.3f} s against {theirs:.3f} s ({theirs / ours:.1f}x faster)"]

@@ -88,7 +88,9 @@ class Generator:
         self.header.append(f"{prototype};")
 
         fetches = [f"va_list list; va_start(list, a{len(named) - 1});"] if unnamed else []
-        fetches += [f"{kind.name} a{index} = va_arg(list, {kind.name});" for index, kind in enumerate(unnamed, len(named))]
+        fetches += [
+            f"{kind.name} a{index} = va_arg(list, {kind.name});" for index, kind in enumerate(unnamed, len(named))
+        ]
         callee = [f"{prototype} {{", *fetches, *(check for _, check in arguments), define_result, "return result; }"]
         kept = [(f"k{index}", kind, index + 2) for index, kind in enumerate(["int"] * 8 + ["double"] * 4)]
         caller = [
@@ -117,7 +119,9 @@ def check(seed: int, ours: int, build: Build) -> None:
     for side, text in enumerate(Generator(seed, extra + (["__int128"] if "64" in triple else [])).sources()):
         source = build.folder / f"{('callees', 'callers')[side]}.c"
         source.write_text(text)
-        objects.append(build.compile_c(source, flags) if side == ours else build.target.compile_with_clang(source, flags))
+        objects.append(
+            build.compile_c(source, flags) if side == ours else build.target.compile_with_clang(source, flags)
+        )
     expect_output(build.run(objects), "done\n")
 
 

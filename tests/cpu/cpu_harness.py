@@ -70,7 +70,9 @@ class Build:
         if result.returncode == -signal.SIGVTALRM:
             raise TimeoutError("the program took too long")
         if result.returncode != 0:
-            raise ToolError(f"the program exited with {result.returncode}: {result.stdout[-300:]}{result.stderr[-300:]}")
+            raise ToolError(
+                f"the program exited with {result.returncode}: {result.stdout[-300:]}{result.stderr[-300:]}"
+            )
         return result.stdout
 
 

@@ -7,10 +7,27 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from cpu_harness import SPARC_WITH_GLIBC, TARGETS, VARIANTS, Build, Case, expect_output, make_parser, run_cases, run_tool
+from cpu_harness import (
+    SPARC_WITH_GLIBC,
+    TARGETS,
+    VARIANTS,
+    Build,
+    Case,
+    expect_output,
+    make_parser,
+    run_cases,
+    run_tool,
+)
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
-FLAGS = ["-w", "-fwrapv", "-fno-math-errno", "-ffp-contract=off", "-fasynchronous-unwind-tables", "-idirafter/usr/include"]
+FLAGS = [
+    "-w",
+    "-fwrapv",
+    "-fno-math-errno",
+    "-ffp-contract=off",
+    "-fasynchronous-unwind-tables",
+    "-idirafter/usr/include",
+]
 ANYWHERE = ["integers", "floats", "frames", "branches", "atomics"]
 PORTABLE = ["frames", "branches", "atomics", "unwinding", "stb"]  # These print the same on every target.
 WITH_GLIBC = ["unwinding", "stb"]

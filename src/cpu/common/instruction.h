@@ -149,6 +149,13 @@ inline constexpr const char* even_float_names[] = {"f0",  "f2",  "f4",  "f6",  "
                                                    "f16", "f18", "f20", "f22", "f24", "f26", "f28", "f30"};
 
 // Function::properties.
-enum FunctionProperty : uint8_t { used_registers, first_edge_block, moves_stack_pointer, frame_bytes, is_windowless };
+enum FunctionProperty : uint8_t {
+  used_registers,
+  first_edge_block,
+  moves_stack_pointer,
+  shows_frame_pointer,
+  frame_bytes,
+  is_windowless
+};
 
 } // namespace lanec::cpu

@@ -9,8 +9,8 @@ namespace lanec::cpu {
 namespace {
 
 constexpr const char* reference_names[] = {"", "helper", "pool", "table", "distance"};
-constexpr const char* function_properties[] = {"used_registers", "first_edge_block", "moves_stack_pointer",
-                                               "frame_bytes", "is_windowless"};
+constexpr const char* function_properties[] = {"used_registers",      "first_edge_block", "moves_stack_pointer",
+                                               "shows_frame_pointer", "frame_bytes",      "is_windowless"};
 constexpr ModifierField modifiers[] = {
     {"scale", 0, 2}, {"size", size_shift, 2}, {"passes_argument", 8, 1}, {"argument_bytes", argument_bytes_shift, 32}};
 

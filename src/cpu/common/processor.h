@@ -68,8 +68,9 @@ public:
   Register stack_pointer = 0;
   Register frame_pointer = 0;
   std::optional<Register> zero;
-  std::optional<Register> scratch; // never allocated; serves far slots and far jumps
-  std::optional<Register> link;    // which a call writes
+  std::optional<Register> scratch;  // never allocated; serves far slots and far jumps
+  std::optional<Register> link;     // which a call writes
+  std::optional<Register> own_link; // where the return address is after the prologue
 
   // ---- Frames and memory ----
   unsigned stack_alignment = 16;

@@ -86,7 +86,7 @@ Mips::Mips(Settings chosen) : Processor(std::move(chosen)) {
   frame_pointer = fp;
   zero = zero_register;
   scratch = at;
-  link = ra;
+  link = own_link = ra;
   stack_alignment = 8;
   least_outgoing_bytes = 16;
   narrowest_compare_exchange = widest_compare_exchange = 4;
@@ -192,7 +192,7 @@ void Mips::move_stack(Builder& builder, int64_t bytes) const {
 }
 
 void Mips::emit_prologue(Builder& builder, const Frame& frame) const {
-  if (settings.is_position_independent)
+  if ((frame.needed_at_entry & mask_of({v0})) != 0)
     builder.emit(op(Opcode::gp_distance), reg(v0), {});
   int64_t first_step = frame.frame_pointer_depth;
   move_stack(builder, -first_step);

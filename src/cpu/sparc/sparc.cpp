@@ -113,6 +113,7 @@ Sparc::Sparc(Settings chosen) : Processor(std::move(chosen)), features(choose_fe
   zero = g0;
   scratch = g1;
   link = o7;
+  own_link = i7;
   stack_alignment = 8;
   reserved_bytes = least_frame_bytes;
   passes_copies_by_address = true;

@@ -211,6 +211,27 @@ OperandList Translator::translate_c_intrinsic(const llvm::CallBase& call) {
     transfer_in_line(place(0), &source, {}, function_.target->cpu->variadic_list_bytes, false);
     return {};
   }
+  case llvm::Intrinsic::load_relative: {
+    Place table = place(0);
+    auto plus = [&](const Integer& offset) {
+      return builder_.add(table.address, integers_.resize(offset, table.address.width(), true).limbs[0]);
+    };
+    Place entry{plus(get_integer(call.getArgOperand(1))), {.alignment = llvm::Align(4)}};
+    return {plus({{load(entry, Shape{Type::i32, 32})[0]}, 32})};
+  }
+  case llvm::Intrinsic::experimental_cttz_elts: {
+    Shape form = shape(call.getArgOperand(0));
+    Parts elements = get(call.getArgOperand(0));
+    Operand count = i32(form.length);
+    for (unsigned index = form.length; index-- != 0;) {
+      Integer element = to_integer(builder_, form.element(elements, index), form.element_bits);
+      count = builder_.select(integers_.compare(Predicate::ne, element, Integers::constant(element.bits, 0)),
+                              i32(index), count);
+    }
+    OperandList parts;
+    append_integer(builder_, integers_.resize({{count}, 32}, shape(&call).element_bits, false), parts);
+    return parts;
+  }
   case llvm::Intrinsic::gcread: return load(place(1), call.getType());
   case llvm::Intrinsic::gcwrite:
     store(place(2), call.getArgOperand(0)->getType(), get(call.getArgOperand(0)));

@@ -2,6 +2,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+typedef uint64_t Wide __attribute__((aligned(8)));
+
 #define SHOW(old) printf(" %llx", (unsigned long long)(old))
 #define UPDATE(operation) SHOW(__atomic_fetch_##operation(place, operand, __ATOMIC_ACQ_REL)), operand = operand * 5 + 1;
 
@@ -17,7 +19,7 @@
     SHOW(__atomic_load_n(place, __ATOMIC_ACQUIRE)); \
   } \
   static void test_##T(void) { \
-    static _Alignas(8) T row[4]; \
+    static T row[4]; \
     for (int index = 0; index < 4; ++index) { \
       update_##T(row + index, 0x9876543210fedcba >> index); \
       SHOW(row[0]), SHOW(row[1]), SHOW(row[2]), SHOW(row[3]), puts(""); \
@@ -27,10 +29,10 @@
 TEST(int8_t)
 TEST(uint16_t)
 TEST(int32_t)
-TEST(uint64_t)
+TEST(Wide)
 
 int main(void) {
-  test_int8_t(), test_uint16_t(), test_int32_t(), test_uint64_t();
+  test_int8_t(), test_uint16_t(), test_int32_t(), test_Wide();
   static float total = 1.5f;
   __atomic_fetch_add(&total, 2.25f, __ATOMIC_SEQ_CST);
   printf("%d\n", (int)(total * 100));

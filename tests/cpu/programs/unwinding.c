@@ -7,16 +7,22 @@
 
 static volatile int one = 1;
 static jmp_buf escape;
-static void* functions[5];
+static void *functions[5], *returns_to;
 
 static _Unwind_Reason_Code visit(struct _Unwind_Context* context, void* unused) {
   for (int index = 0; index < 5; ++index)
     if (_Unwind_GetRegionStart(context) == (_Unwind_Ptr)functions[index])
       printf("frame %d\n", index);
+  if (_Unwind_GetRegionStart(context) == (_Unwind_Ptr)functions[1])
+    printf("%d\n", _Unwind_GetIP(context) == (_Unwind_Ptr)returns_to);
   return _URC_NO_REASON;
 }
 
 APART int innermost(int a, int b, int c, int d, int e, int f, int g, int h, int i) {
+  returns_to = __builtin_return_address(0);
+#if __sparc__
+  returns_to += 8;
+#endif
   _Unwind_Backtrace(visit, 0);
   if (i == 0)
     longjmp(escape, 1);

@@ -77,7 +77,10 @@ private:
   void expand(InstructionId id) {
     Instruction& instruction = function_[id];
     switch (instruction.opcode) {
-    case Op::arguments: return processor_.emit_prologue(builder_, frame_);
+    case Op::arguments:
+      for (const Operand& arriving : instruction.definitions())
+        frame_.needed_at_entry |= arriving.has(Operand::last_use) ? 0 : mask_of({arriving.reg});
+      return processor_.emit_prologue(builder_, frame_);
     case Op::copy: return expand_copy(instruction);
     case Op::spill: return access_slot(true, instruction.source(1), instruction.source(0));
     case Op::reload: return access_slot(false, instruction.result(), instruction.source(0));
@@ -168,8 +171,8 @@ private:
 
 bool needs_frame_pointer(const Function& function) {
   std::optional<llvm::StringRef> wish = function.module->symbols[function.symbol].attribute("frame-pointer");
-  return function.properties[moves_stack_pointer] != 0 || wish == "all" ||
-         (wish && wish->starts_with("non-leaf") && !function.call_signatures.empty());
+  return function.properties[moves_stack_pointer] != 0 || function.properties[shows_frame_pointer] != 0 ||
+         wish == "all" || (wish && wish->starts_with("non-leaf") && !function.call_signatures.empty());
 }
 
 void expand_pseudos(Function& function) {

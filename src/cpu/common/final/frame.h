@@ -7,8 +7,9 @@
 namespace lanec::cpu {
 
 struct Frame {
-  uint32_t object_bytes = 0; // of the outgoing arguments and the slots
-  uint64_t saved = 0;        // the registers that the prologue must save
+  uint32_t object_bytes = 0;    // of the outgoing arguments and the slots
+  uint64_t saved = 0;           // the registers that the prologue must save
+  uint64_t needed_at_entry = 0; // the registers that the body reads as they arrive
   bool makes_calls = false;
   bool has_frame_pointer = false;
   bool is_dynamic = false; // the body moves the stack pointer by unknown amounts

@@ -52,6 +52,11 @@ std::optional<OperandList> Processor::import_intrinsic(Builder& builder, const I
     builder.emit(op(call.name == "gcroot" ? Pseudo::declare_root : Pseudo::start_variadic), {}, word(0));
     return OperandList();
   }
+  if ((call.name == "returnaddress" || call.name == "frameaddress") && call.arguments[0][0].is_constant(0)) {
+    Operand address = builder.function.new_value(word_type());
+    builder.emit(op(call.name == "frameaddress" ? Pseudo::frame_address : Pseudo::return_address), address, {});
+    return word_type() == Type::i32 ? OperandList{address} : OperandList{builder.low(address), builder.high(address)};
+  }
   bool is_math =
       llvm::is_contained(math_functions, call.name) || (call.name == "powi" && call.arguments[1].size() == 1);
   if (is_math && call.element_bits >= 32)

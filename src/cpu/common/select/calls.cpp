@@ -67,6 +67,10 @@ void Selector::select_arguments(const Instruction& instruction) {
     send_home(incoming_.stack_bytes, UINT32_MAX);
   add_entry_registers(registers);
   emit(Op::arguments, registers, {});
+  int32_t pushed_at = -static_cast<int32_t>(processor_.return_address_bytes);
+  return_address_ = processor_.own_link
+                        ? make(processor_.common.move, processor_.word_type(), reg(*processor_.own_link))
+                        : receive(Location::at(pushed_at), processor_.word_type(), registers);
   after_entry();
 
   for (auto [value, slot] : homed)

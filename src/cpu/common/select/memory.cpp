@@ -33,6 +33,10 @@ Operand Selector::object_of(Operand address) const {
   return with_offset(definition->source(0), offset);
 }
 
+Operand Selector::address_of_slot(Operand slot) {
+  return emit_at(builder_, processor_.common.load_address, new_value(processor_.word_type()), {}, {slot}).result();
+}
+
 // Absorbing a computation keeps its sources alive. That pays if it lets the computation go, or if it adds a constant.
 bool Selector::is_worth_absorbing(const Instruction& instruction) const {
   const Facts& facts = facts_[instruction.result().value()];

@@ -165,34 +165,44 @@ void Selector::select(std::span<const InstructionId> rest) {
     emit(processor_.common.move, reg(processor_.stack_pointer), integer(instruction.source(0)));
     function_.properties[moves_stack_pointer] = 1;
     break;
-  default:
-    if (instruction.is(op(Pseudo::dynamic_area))) {
-      // An empty slot of this kind lies above all the others.
-      Address area{argument_slot(StackSlot::Kind::outgoing_argument, 0, 0)};
-      define(instruction.result(),
-             emit_at(builder_, processor_.common.load_address, new_value(processor_.word_type()), {}, area).result());
-    } else if (instruction.is(op(Pseudo::start_variadic))) {
-      start_variadic(instruction.source(0));
-    } else if (instruction.is(op(Pseudo::declare_root))) {
-      break; // select_arguments has seen to it
-    } else if (instruction.is(Op::join) && processor_.is_pair(Type::i64)) {
-      define(instruction.result(), resolve(instruction.source(0)), resolve(instruction.source(1)));
-    } else if (instruction.is(Op::low) || (instruction.is(Op::high) && processor_.is_pair(Type::i64))) {
-      define(instruction.result(), half(instruction.source(0), instruction.is(Op::high)));
-    } else if (!facts_[instruction.result().value()].selected && !object_of(instruction.result())) {
-      Operand result = operation(instruction);
-      if (!result)
-        refuse(llvm::Twine("the operation '") + processor_.describe(instruction.opcode).name +
-                   "' is not supported on this target",
-               instruction.line);
-      define(instruction.result(), result);
-    }
+  default: instruction.has(intrinsic) ? select_pseudo(instruction) : select_computation(instruction);
   }
   if (function_.has_effect(instruction))
     ++epoch_;
   for (const Operand& source : instruction.sources())
     if (source.is_value())
       --facts_[source.value()].uses_left;
+}
+
+void Selector::select_pseudo(const Instruction& instruction) {
+  Type word = processor_.word_type();
+  switch (static_cast<Pseudo>(instruction.opcode)) {
+  case Pseudo::start_variadic: return start_variadic(instruction.source(0));
+  case Pseudo::return_address: return define(instruction.result(), return_address_);
+  case Pseudo::dynamic_area: // an empty slot of this kind lies above all the others
+    return define(instruction.result(), address_of_slot(argument_slot(StackSlot::Kind::outgoing_argument, 0, 0)));
+  case Pseudo::frame_address:
+    function_.properties[shows_frame_pointer] = 1;
+    return define(instruction.result(), make(processor_.common.move, word, reg(processor_.frame_pointer)));
+  default: return; // select_arguments has seen to the roots
+  }
+}
+
+void Selector::select_computation(const Instruction& instruction) {
+  const Operand& result = instruction.result();
+  bool has_pairs = processor_.is_pair(Type::i64);
+  if (instruction.is(Op::join) && has_pairs)
+    return define(result, resolve(instruction.source(0)), resolve(instruction.source(1)));
+  if (instruction.is(Op::low) || (instruction.is(Op::high) && has_pairs))
+    return define(result, half(instruction.source(0), instruction.is(Op::high)));
+  if (facts_[result.value()].selected || object_of(result))
+    return;
+  Operand selected = operation(instruction);
+  if (!selected)
+    refuse(llvm::Twine("the operation '") + processor_.describe(instruction.opcode).name +
+               "' is not supported on this target",
+           instruction.line);
+  define(result, selected);
 }
 
 // A comparison is repeated at its user, unless that would keep two registers alive between blocks in place of one.
@@ -298,7 +308,7 @@ Operand Selector::constant_in(Operand constant, uint8_t bank) {
 
 Operand Selector::in_bank(Operand operand, uint8_t bank) {
   if (is_generic(operand) && facts_[operand.value()].high)
-    return build_double(half(operand, false), half(operand, true));
+    return reuse(operand, for_float, [&] { return build_double(half(operand, false), half(operand, true)); });
   operand = resolve(operand);
   if ((operand.is_value() && operand.bank == bank) || (operand.is_physical() && bank == integer_bank)) {
     operand.flags = 0;
@@ -320,10 +330,7 @@ Operand Selector::in_bank(Operand operand, uint8_t bank) {
     Operand object = object_of(operand);
     if (!object)
       internal_error("a value is used before it is selected");
-    Operand address = is_slot(object) ? emit_at(builder_, processor_.common.load_address,
-                                                new_value(processor_.word_type()), {}, {object})
-                                            .result()
-                                      : address_of_name(object);
+    Operand address = is_slot(object) ? address_of_slot(object) : address_of_name(object);
     return bank == integer_bank ? address : change_bank(address, bank);
   });
 }

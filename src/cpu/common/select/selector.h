@@ -186,6 +186,8 @@ private:
   void pass_to_phis(BlockId from, BlockId to);
   Operand phi_source(Operand source, const Operand& phi);
   void select(std::span<const InstructionId> rest);
+  void select_pseudo(const Instruction& instruction);
+  void select_computation(const Instruction& instruction);
   void select_branch(const Instruction& instruction);
   void select_choice(const Instruction& instruction);
   void sweep();
@@ -197,6 +199,7 @@ private:
   Comparison comparison_of(Operand condition) const;
 
   // memory.cpp
+  Operand address_of_slot(Operand slot);
   Operand object_of(Operand address) const;
   bool add_term(Terms& terms, Operand operand, unsigned depth, bool is_forced);
   bool add_leaf(Terms& terms, Operand operand, unsigned scale) const;
@@ -224,6 +227,7 @@ private:
   int32_t table_count_ = 0;
   SlotId transfer_slot_;
   Operand result_address_;
+  Operand return_address_;
   OperandList roots_;
   bool has_left_ = false; // by a tail call
   bool allows_tail_calls_ = false;
