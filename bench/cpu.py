@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -54,7 +55,7 @@ def filled_share(code: Path, has_slot: re.Pattern[str]) -> float:
     """Of the delay slots. Those of annulling branches, which lanec uses as conditional moves, are not counted."""
     listing = output_of("llvm-objdump-22", "-d", "--disassemble-zeroes", "--no-show-raw-insn", code)
     names = re.findall(r"^ *[0-9a-f]+:\s+(\S+)", listing, re.MULTILINE)
-    slots = [name for branch, name in zip(names, names[1:], strict=False) if has_slot.fullmatch(branch)]
+    slots = [name for branch, name in pairwise(names) if has_slot.fullmatch(branch)]
     return 1 - slots.count("nop") / len(slots)
 
 

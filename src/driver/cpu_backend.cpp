@@ -107,7 +107,7 @@ template <const Family& family>
 constexpr TargetEntry entry_for(llvm::StringLiteral architecture, llvm::StringLiteral usual_triple) {
   return {.architecture = architecture,
           .usual_triple = usual_triple,
-          .conventions = {.runs_constructors = true},
+          .conventions = {.runs_constructors = true, .has_distances = true},
           .has_chip = [](llvm::StringRef) { return false; },
           .make = [](const TargetOptions& options, const mir::Module& module) -> std::unique_ptr<Backend> {
             return std::make_unique<CpuBackend>(family, options, module);

@@ -113,7 +113,7 @@ class Generator:
 
 def check(seed: int, ours: int, build: Build) -> None:
     triple = build.target.triple
-    extra = ["_Complex double", *(["_Complex float"] if "sparc" not in triple else [])]
+    extra = ["_Complex double", "_Complex float"]
     objects = []
     flags = ["-O0" if seed % 4 == 0 else "-O1", "-w"]
     for side, text in enumerate(Generator(seed, extra + (["__int128"] if "64" in triple else [])).sources()):

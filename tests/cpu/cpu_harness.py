@@ -82,6 +82,10 @@ def expect_output(found: str, wanted: str) -> None:
             raise ToolError(f"printed {ours!r} in place of {theirs!r}")
 
 
+class NoReferenceError(Exception):
+    """clang has no working code for the case."""
+
+
 @dataclass(frozen=True)
 class Case:
     name: str
@@ -103,20 +107,22 @@ def make_parser(description: str | None) -> argparse.ArgumentParser:
 def run_cases(options: argparse.Namespace, cases: Sequence[Case]) -> int:
     lanec = [str(options.bin / "lanec"), "--verify", *shlex.split(options.flags)]
 
-    def attempt(case: Case) -> bool:
+    def attempt(case: Case) -> str:
         with tempfile.TemporaryDirectory(prefix="lanec-") as scratch:
             folder = options.keep.resolve() / case.target / case.name if options.keep else Path(scratch)
             folder.mkdir(parents=True, exist_ok=True)
             try:
                 case.check(Build(VARIANTS[case.target], folder, lanec))
+            except NoReferenceError:
+                return "without a reference"
             except (ToolError, TimeoutError) as error:
                 print(f"FAIL {case.target} {case.name}: {str(error)[:600]}", flush=True)
-                return False
-        return True
+                return "failed"
+        return "passed"
 
     with ThreadPoolExecutor(options.jobs) as pool:
         outcomes = list(pool.map(attempt, cases))
-    passed = Counter(case.target for case, outcome in zip(cases, outcomes, strict=True) if outcome)
-    for target, count in Counter(case.target for case in cases).items():
-        print(f"{target}: {passed[target]} of {count} passed")
-    return 0 if cases and all(outcomes) else 1
+    for target in dict.fromkeys(case.target for case in cases):
+        counts = Counter(outcome for case, outcome in zip(cases, outcomes, strict=True) if case.target == target)
+        print(f"{target}: {', '.join(f'{count} {outcome}' for outcome, count in sorted(counts.items()))}")
+    return 0 if "passed" in outcomes and "failed" not in outcomes else 1

@@ -32,6 +32,12 @@ ANYWHERE = ["integers", "floats", "frames", "branches", "atomics"]
 PORTABLE = ["frames", "branches", "atomics", "unwinding", "stb"]  # These print the same on every target.
 WITH_GLIBC = ["unwinding", "stb"]
 
+# Each program and each variant at least once.
+QUICK = (
+    r"^\w+/(erlang|ocaml|frames-O2|atomics-O0|unwinding-O2)|^mips/(stb-O0|branches-O0|integers-O0)|^i686/floats-O2"
+    r"|pic/unwinding-O2|pointer/frames-O0|casa/atomics-O2|(r1|ut699|soft-float)/floats-O0"
+)
+
 ROOTS = """frame: 0
 frame: 1 37
 frame:
@@ -71,21 +77,22 @@ def check_collector(collector: str, build: Build) -> None:
 
 
 def is_possible(case: Case) -> bool:
-    if "soft-float" in case.target:  # Debian's library is for hard float.
-        return not case.name.startswith(tuple(WITH_GLIBC))
-    return True
+    """Debian's library is for hard float."""
+    return "soft-float" not in case.target or not case.name.startswith(tuple(WITH_GLIBC))
 
 
 def main() -> int:
     parser = make_parser(__doc__)
     parser.add_argument("filter", nargs="?", default="", help="a regular expression that TARGET/CASE must contain")
+    parser.add_argument("--quick", action="store_true", help="run a sample")
     options = parser.parse_args()
+    pattern = QUICK if options.quick else options.filter
     cases = []
     for target in options.target or VARIANTS:
         for name in ANYWHERE + WITH_GLIBC:
             cases += [Case(f"{name}{level}", target, partial(check_program, name, level)) for level in ("-O0", "-O2")]
         cases += [Case(name, target, partial(check_collector, name)) for name in ("erlang", "ocaml")]
-    chosen = [case for case in cases if is_possible(case) and re.search(options.filter, f"{case.target}/{case.name}")]
+    chosen = [case for case in cases if is_possible(case) and re.search(pattern, f"{case.target}/{case.name}")]
     return run_cases(options, chosen)
 
 

@@ -38,6 +38,10 @@ struct CallLayout {
   uint32_t home_offset = 0;
 };
 
+inline bool returns_in_memory(const Signature& signature) {
+  return !signature.parameters.empty() && signature.parameters[0].is_result_address;
+}
+
 // The convention of most 32-bit machines: a run of words on the stack, whose first few travel in registers instead.
 class WordStream {
 public:

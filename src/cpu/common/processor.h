@@ -35,6 +35,7 @@ struct CommonOpcodes {
   AnyOpcode jump;
   AnyOpcode fence;
   AnyOpcode trap;
+  AnyOpcode breakpoint;
   // Only where addresses or branches can be out of range, and where there are delay slots.
   AnyOpcode add;
   AnyOpcode far_jump;

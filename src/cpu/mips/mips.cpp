@@ -75,6 +75,7 @@ Mips::Mips(Settings chosen) : Processor(std::move(chosen)) {
             .jump = jump,
             .fence = sync,
             .trap = trap,
+            .breakpoint = trap,
             .add = addu,
             .far_jump = settings.is_position_independent ? far_relative_jump : far_jump,
             .nop = nop};

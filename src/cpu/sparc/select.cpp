@@ -179,17 +179,28 @@ private:
 
   // ---- Calls ----
 
+  // A complex float comes back in the two halves of the first register.
+  bool returns_float_pair(const Signature& signature) const {
+    auto is_single = [](const Part& part) { return part.type == Type::f32; };
+    return signature.results.size() == 2 && llvm::all_of(signature.results, is_single) && !processor_.has_soft_float;
+  }
+
   Instruction& call(CallSite& site) override {
     bool is_direct = is_name(site.callee);
     Operand callee = is_direct ? site.callee : site.is_tail ? fixed_to(site.callee, g2) : integer(site.callee);
     site.arguments.insert(site.arguments.begin(), callee);
-    return emit(!site.is_tail ? Opcode::call
-                : is_direct   ? Opcode::tail_call
-                              : Opcode::tail_jump,
-                site.results, site.arguments);
+    if (site.is_tail)
+      return emit(is_direct ? Opcode::tail_call : Opcode::tail_jump, {}, site.arguments);
+    Operand imaginary = returns_float_pair(site.signature) ? site.results.pop_back_val() : Operand();
+    Instruction& made = emit(Opcode::call, site.results, site.arguments);
+    if (imaginary)
+      emit(Opcode::from_odd, floating(imaginary), floating(site.results[0]));
+    return made;
   }
 
   void leave(OperandList& results) override {
+    if (returns_float_pair(function_.signature)) // the parts are listed last first
+      results = {fixed_to(make(Opcode::into_odd, Type::f64, {overwritten(results[1]), floating(results[0])}), f0)};
     results.insert(results.begin(), reg(i7));
     emit(returns_in_memory(function_.signature) ? Opcode::ret_past_unimp : Opcode::ret, {}, results);
   }

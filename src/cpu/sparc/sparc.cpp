@@ -101,6 +101,7 @@ Sparc::Sparc(Settings chosen) : Processor(std::move(chosen)), features(choose_fe
             .jump = Opcode::jump,
             .fence = Opcode::fence,
             .trap = Opcode::trap,
+            .breakpoint = Opcode::breakpoint,
             .add = Opcode::add,
             .far_jump = Opcode::far_jump,
             .nop = Opcode::nop};
@@ -137,8 +138,6 @@ CallLayout Sparc::lay_out_call(const Signature& signature, bool is_incoming) con
     layout.parameters.push_back(is_result_address ? Placement{Location::at(result_address_offset)}
                                                   : stream.take_words(part.type));
   }
-  if (signature.is_c && signature.results.size() > 1 && signature.results[0].type == Type::f32 && !has_soft_float)
-    refuse("a result of type _Complex float is not supported on SPARC");
   place_results(layout, signature, registers);
   return layout;
 }

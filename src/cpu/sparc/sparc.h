@@ -53,10 +53,6 @@ inline const Sparc& sparc_of(const Function& function) {
   return static_cast<const Sparc&>(*function.target);
 }
 
-inline bool returns_in_memory(const Signature& signature) {
-  return !signature.parameters.empty() && signature.parameters[0].is_result_address;
-}
-
 void select_instructions(Function& function);
 
 // Lets a function that calls nothing and has no stack objects work in its caller's window.

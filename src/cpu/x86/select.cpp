@@ -14,7 +14,7 @@ struct TwoAddressRow {
 
 // clang-format off
 constexpr TwoAddressRow updating_rows[] = {
-    {Op::add, Opcode::add}, {Op::sub, Opcode::sub}, {Op::and_, Opcode::and_}, {Op::or_, Opcode::or_}, {Op::xor_, Opcode::xor_}};
+    {Op::add, Opcode::add}, {Op::sub, Opcode::sub}, {Op::and_, Opcode::bit_and}, {Op::or_, Opcode::bit_or}, {Op::xor_, Opcode::bit_xor}};
 constexpr TwoAddressRow other_rows[] = {
     {Op::mul, Opcode::multiply}, {Op::fadd, Opcode::fadd}, {Op::fsub, Opcode::fsub}, {Op::fmul, Opcode::fmul}, {Op::fdiv, Opcode::fdiv}};
 
@@ -154,7 +154,8 @@ private:
       return sized(Opcode::sign_extend32, Type::i64, integer(low).with(Operand::preferred), 4);
     }
     Operand upper = make(Opcode::shl, Type::i64, {overwritten(high), i32(32)});
-    return low.is_constant(0) ? upper : make(Opcode::or_, Type::i64, {upper.with(Operand::tied), zero_extended(low)});
+    return low.is_constant(0) ? upper
+                              : make(Opcode::bit_or, Type::i64, {upper.with(Operand::tied), zero_extended(low)});
   }
 
   Operand operation(const Instruction& instruction) override {
@@ -194,7 +195,8 @@ private:
       return make(Opcode::shrd, type, {overwritten(b), integer(a), shift_amount(instruction.source(2))});
     case Op::trailing_zeros: return make(Opcode::bsf, a.type, integer(a));
     case Op::leading_zeros:
-      return make(Opcode::xor_, type, {make(Opcode::bsr, a.type, integer(a)).with(Operand::tied), i32(a.width() - 1)});
+      return make(Opcode::bit_xor, type,
+                  {make(Opcode::bsr, a.type, integer(a)).with(Operand::tied), i32(a.width() - 1)});
     case Op::reverse_bytes: return make(Opcode::bswap, type, overwritten(a));
     case Op::sign_extend:
       if (instruction.immediate == 8 || instruction.immediate == 16)

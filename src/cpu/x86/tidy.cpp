@@ -18,6 +18,10 @@ public:
       live_ = live_out[block];
       for (size_t index = code.size(); index-- > 0;) {
         InstructionId id = code[index];
+        if (index > 0 && is_redundant_test(function_[id], function_[code[index - 1]])) {
+          code[index] = {};
+          continue;
+        }
         shorten(id);
         if (index > 0 && absorb(id, function_[code[index - 1]]))
           code[--index] = {};
@@ -34,6 +38,15 @@ private:
     OperandList copied(sources);
     function_.set_opcode(function_[id], opcode);
     function_.set_sources(function_[id], copied);
+  }
+
+  // A bitwise operation leaves the flags as a test of its result would.
+  static bool is_redundant_test(const Instruction& test, const Instruction& previous) {
+    constexpr Opcode bitwise[] = {Opcode::bit_and,      Opcode::bit_or,      Opcode::bit_xor,
+                                  Opcode::bit_and_load, Opcode::bit_or_load, Opcode::bit_xor_load};
+    return test.is(op(Opcode::test)) && test.source(0).same_as(test.source(1)) &&
+           llvm::is_contained(bitwise, static_cast<Opcode>(previous.opcode)) &&
+           previous.result().same_as(test.source(0)) && log_size_of(previous) == log_size_of(test);
   }
 
   void shorten(InstructionId id) {

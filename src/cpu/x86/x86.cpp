@@ -85,7 +85,8 @@ X86::X86(Settings chosen)
             .float_move = float_move,
             .jump = jump,
             .fence = fence,
-            .trap = trap};
+            .trap = trap,
+            .breakpoint = breakpoint};
   allocatable = (is_64_bit ? mask_from(ax, xmm15) : mask_from(ax, bp) | mask_from(xmm0, xmm7)) & ~mask_of({sp});
   preserved = saved = is_64_bit ? mask_of({bx, bp, r12, r13, r14, r15}) : mask_of({bx, si, di, bp});
   stack_pointer = sp;
@@ -167,7 +168,7 @@ CallLayout X86::lay_out_64(const Signature& signature) const {
 }
 
 bool X86::callee_pops(const Signature& signature) const {
-  return !is_64_bit && signature.is_c && !signature.parameters.empty() && signature.parameters[0].is_result_address;
+  return !is_64_bit && signature.is_c && returns_in_memory(signature);
 }
 
 // ---- After allocation ----

@@ -24,6 +24,17 @@ SWITCH(on_byte, signed char, -3)
 SWITCH(on_word, int, 2)
 SWITCH(on_wide, long long, 0xfffffffdLL)
 
+// Position-independent code has a table of distances for this.
+APART const char* name_of(int number) {
+  switch (number) {
+  case 0: return "zero";
+  case 1: return "one";
+  case 2: return "two";
+  case 3: return "three";
+  default: return "many";
+  }
+}
+
 APART int two_entries(int count, int is_odd) {
   if (is_odd)
     goto odd;
@@ -57,6 +68,8 @@ int main(void) {
            on_wide(selector + 0xfffffffdLL, 6));
   printf("%d\n", two_entries(sink & 15, 0));
   printf("%d\n", two_entries(sink & 15, 1));
+  for (sink = 0; sink < 5; ++sink)
+    puts(name_of(sink));
   sink = 8;
   printf("%d\n", far(&sink, sink));
   printf("%d\n", sink);

@@ -73,6 +73,8 @@ void print_variable(Printer& out, SymbolId id) {
     out.datum(address.size) << address.symbol;
     if (address.addend != 0)
       out << (address.addend > 0 ? "+" : "") << address.addend;
+    if (address.origin)
+      out << '-' << address.origin;
     out << '\n';
     done = address.offset + address.size;
   }

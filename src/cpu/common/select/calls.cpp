@@ -152,7 +152,7 @@ void Selector::pass(Operand value, Location location, OperandList& registers) {
 
 bool Selector::is_tail_call(const Instruction& call, const CallLayout& layout, const Instruction& next) const {
   const Signature& signature = function_.call_signatures[call.immediate];
-  if (!allows_tail_calls_ || !signature.may_be_tail_call || !next.is(Op::return_) || signature.result_size != 0 ||
+  if (!allows_tail_calls_ || !signature.may_be_tail_call || !next.is(Op::return_) || returns_in_memory(signature) ||
       layout.stack_bytes >
           std::max<uint32_t>(incoming_.stack_bytes, layout.home_offset + 4 * layout.homed_registers.size()))
     return false;

@@ -180,9 +180,9 @@ Instruction& Selector::store(Operand data, const Address& address, const MemoryO
 void Selector::select_load(const Instruction& instruction) {
   const Operand& result = instruction.result();
   MemoryOperand memory = function_[instruction.memory];
+  Address address = address_of(instruction.source(0));
   Facts& facts = facts_[result.value()];
   facts.epoch = epoch_;
-  Address address = address_of(instruction.source(0));
   const Instruction* user = facts.uses == 1 ? &function_[facts.last_user] : nullptr;
   if (user && user->is(Op::sign_extend) && memory.size < 4 && user->immediate == static_cast<int>(memory.size * 8)) {
     Operand extended = new_value(Type::i32);

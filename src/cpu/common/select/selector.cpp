@@ -143,7 +143,9 @@ void Selector::select(std::span<const InstructionId> rest) {
   case Op::branch:
   case Op::jump_table: select_branch(instruction); break;
   case Op::unreachable: emit(Op::unreachable, {}, {}); break;
-  case Op::trap: emit(processor_.common.trap, {}, {}); break;
+  case Op::trap:
+    emit(instruction.immediate != 0 ? processor_.common.breakpoint : processor_.common.trap, {}, {});
+    break;
   case Op::fence: select_fence(function_[instruction.memory]); break;
   case Op::load:
   case Op::store:

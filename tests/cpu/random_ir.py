@@ -1,0 +1,67 @@
+#!/usr/bin/python3
+"""The random modules of tests/execute, which have what C lacks, must give the same results as clang's code for them."""
+
+import re
+import sys
+from functools import partial
+from itertools import zip_longest
+from pathlib import Path
+
+from cpu_harness import ROOT, TARGETS, Build, Case, NoReferenceError, ToolError, cached, make_parser, run_cases
+from programs import PROGRAMS, with_glibc
+
+sys.path += [str(ROOT / "tests"), str(ROOT / "tests/execute")]
+
+from host import TO_HOST
+from random_module import generate
+from random_plan import FEATURES, Plan
+
+# All functions become fastcc, the convention that may pass vectors.
+TO_CPU = [*TO_HOST, (r" fastcc", " "), (r"\b(call|internal|hidden) (?=.*@function\d)", r"\1 fastcc ")]
+
+
+def make_module(seed: int, size: int, build: Build) -> Path:
+    text, run = generate(Plan(seed, set(FEATURES) - {"half", "bfloat"}, set(), size))
+    for pattern, replacement in TO_CPU:
+        text = re.sub(pattern, replacement, text, flags=re.M)
+    for name in ("out", "input", "table"):
+        (build.folder / name).write_bytes(getattr(run, name))
+    (build.folder / "launch").write_text(f"{run.groups} {run.group_size}")
+    source = build.folder / "generated.ll"
+    source.write_text(f'target triple = "{build.target.triple}"\n{text.replace(f"@{run.kernel}(", "@kernel(")}')
+    return cached(".ll", [source.read_bytes()], "opt-22", "-S", "-passes=mem2reg", source, "-o")
+
+
+def check(seed: int, size: int, build: Build) -> None:
+    build = with_glibc(build)
+    module = make_module(seed, size, build)
+    main = build.target.compile_with_clang(PROGRAMS / "launcher.c", ["-O1"])
+    ours = build.run([main, build.compile(module)])
+    # LLVM's code has faults too, so it gets a second try.
+    for level in ("-O0", "-O1"):
+        try:
+            theirs = build.run([main, build.target.compile_with_clang(module, [level, "-w"])])
+        except ToolError:  # As where it calls a helper for 128 bits, which no 32-bit library has.
+            raise NoReferenceError from None
+        if ours == theirs:
+            return
+    wrong = next(pair for pair in zip_longest(ours.splitlines(), theirs.splitlines()) if pair[0] != pair[1])
+    raise ToolError(f"{module} leaves {wrong[0]} in place of {wrong[1]}")
+
+
+def main() -> int:
+    parser = make_parser(__doc__)
+    parser.add_argument("--start", type=int, default=1, help="the first seed")
+    parser.add_argument("--count", type=int, default=50, help="of modules")
+    parser.add_argument("--size", type=int, default=20, help="of a module, in statements")
+    options = parser.parse_args()
+    cases = [
+        Case(str(seed), target, partial(check, seed, options.size))
+        for seed in range(options.start, options.start + options.count)
+        for target in options.target or TARGETS
+    ]
+    return run_cases(options, cases)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
