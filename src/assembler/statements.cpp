@@ -28,11 +28,13 @@ public:
       if (section.getType() == llvm::ELF::SHT_RELA || section.getType() == llvm::ELF::SHT_REL)
         add_relocations(section);
       else if (std::optional<size_t> index = statement_of(section))
-        llvm::append_range(pieces_[*index].bytes, checked(section.getContents()));
+        add_bytes(section, pieces_[*index]);
       else if (section.getType() != llvm::ELF::SHT_SYMTAB && section.getType() != llvm::ELF::SHT_STRTAB &&
                section.getSize() != 0)
         refuse("assembly puts contents into the section " + checked(section.getName()) + ", which is not supported");
     }
+    if (found_ < pieces_.size())
+      refuse("in inline assembly: a statement ends the text, or leaves a condition or a macro open");
     for (object::ELFSymbolRef symbol : file_.symbols())
       if (symbol.getBinding() != llvm::ELF::STB_LOCAL && (checked(symbol.getFlags()) & symbol.SF_Undefined) == 0)
         refuse("assembly defines the global symbol '" + checked(symbol.getName()) + "', which is not supported");
@@ -46,6 +48,11 @@ private:
     if (!name.consume_front(section_prefix) || name.getAsInteger(10, index) || index >= pieces_.size())
       return std::nullopt;
     return index;
+  }
+
+  void add_bytes(const object::SectionRef& section, Piece& piece) {
+    llvm::append_range(piece.bytes, checked(section.getContents()));
+    ++found_;
   }
 
   void add_relocations(const object::SectionRef& table) {
@@ -66,6 +73,7 @@ private:
   const object::ELFObjectFileBase& file_;
   llvm::ArrayRef<Statement> statements_;
   std::vector<Piece> pieces_;
+  size_t found_ = 0;
 };
 
 } // namespace

@@ -2,6 +2,7 @@
 // The verifier doesn't check these notes, so nothing is assumed about their shape.
 #include "import/kernel_description.h"
 
+#include "import/body/shape.h"
 #include "import/initializer.h"
 #include "support/error.h"
 
@@ -71,7 +72,8 @@ void lay_out_kernel_parameters(const llvm::Function& kernel, std::vector<Paramet
     parameter.kernel_offset = offset;
     parameter.size = end - offset;
     parameter.proven_access = proven_access(argument);
-    if (type->isPointerTy()) {
+    // A descriptor with an offset is nothing that a runtime could fill in.
+    if (type->isPointerTy() && !shape_of(type, layout).is_described) {
       parameter.pointer_space = type->getPointerAddressSpace();
       parameter.pointee_alignment = argument.getParamAlign().valueOrOne();
     }

@@ -183,10 +183,7 @@ void Translator::translate_kernel_arguments() {
     uint32_t offset = function_.module->symbols[function_.symbol].parameters[argument.getArgNo()].kernel_offset;
     Place place = advanced(block, offset);
     if (!argument.hasByRefAttr()) {
-      OperandList parts = load(place, argument.getType());
-      if (argument.getType()->isPointerTy() && shape(&argument).is_described)
-        parts = with_offsets_first(parts, shape(&argument));
-      define(&argument, parts, argument_provenance(argument));
+      define(&argument, load(place, argument.getType()), argument_provenance(argument));
       continue;
     }
     Operand address = builder_.apply(Op::address_cast, shape(&argument).part_type,

@@ -77,15 +77,13 @@ private:
 
     code_.push_back({function_.create(op(decoded.opcode), results, sources), word});
     mir::Instruction& instruction = function_[code_.back().id];
-    instruction.flags = flags | encoding_flags(decoded.encoding);
+    instruction.flags = flags | handwritten | encoding_flags(decoded.encoding);
     instruction.immediate = decoded.immediate;
     instruction.modifiers = decoded.modifiers.word();
     if (!converts_back(instruction, decoded))
       return false;
-    if (row.has(flag::branch)) {
+    if (row.has(flag::branch))
       code_.back().target = word + 1 + std::exchange(instruction.immediate, 0);
-      instruction.flags |= stays_short;
-    }
     return true;
   }
 

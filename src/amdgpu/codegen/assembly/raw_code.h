@@ -5,8 +5,9 @@
 
 namespace lanec::amdgpu {
 
-// On a branch inside a statement, where a long branch would clobber SCC.
-inline constexpr mir::InstructionFlag stays_short = mir::in_bounds;
+// An instruction that its author wrote. A branch stays short, since a long one would clobber SCC, and a barrier waits
+// for no memory.
+inline constexpr mir::InstructionFlag handwritten = mir::in_bounds;
 
 // Code that no pass may look into is a bundle of s_nop, each with an implicit source that is written in its place: a
 // dword, or a symbol with a relocation and its addend.

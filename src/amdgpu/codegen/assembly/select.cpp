@@ -32,6 +32,11 @@ public:
     OperandList all;
     for (const OperandList& output : outputs_)
       all.append(output);
+    size_t wanted = 0;
+    for (const Value& result : statement_.definitions())
+      wanted += result.type == mir::Type::i1 ? emitter_.masks.registers : result.width() / 32;
+    if (all.size() != wanted)
+      internal_error("the results of inline assembly differ from its constraints");
     return all;
   }
 

@@ -142,7 +142,7 @@ private:
         const mir::Instruction& second = function_[ids[++index]];
         emit_dual(converted, convert(second), second);
       } else if (row_of(instruction).has(flag::branch)) {
-        emit_branch(converted, block, branch_target(instruction), instruction.has(stays_short));
+        emit_branch(converted, block, branch_target(instruction), instruction.has(handwritten));
       } else if (is_raw_word(instruction)) {
         emit_raw(instruction);
       } else if (const mir::Operand* symbol = encoded_symbol(instruction)) {
