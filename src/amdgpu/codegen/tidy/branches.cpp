@@ -112,8 +112,10 @@ private:
       return;
     auto is_harmless = [&](mir::InstructionId id) {
       const mir::Instruction& instruction = function_[id];
+      // A matrix instruction ignores EXEC, and would overwrite the values of the lanes that wait.
       return instruction.is_pure() && instruction.has(mir::machine) &&
-             info(machine_opcode(instruction)).format != Format::ds;
+             info(machine_opcode(instruction)).format != Format::ds &&
+             !info(machine_opcode(instruction)).has(flag::matrix);
     };
     size_t count = 0;
     for (BlockId block = exit.otherwise; block != exit.taken; block = exits_[block].otherwise) {
