@@ -169,6 +169,7 @@ public:
     if (step.is_valu())
       watch(routine, step, read);
     ScalarSet written = scalars_of(step.results);
+    (step.is_salu() ? from_valu_ : from_salu_) &= ~written;
     (step.is_salu() ? from_salu_ : from_valu_) |= written & watched_;
     if (!watches_all_reads(routine))
       watched_ &= ~written;
