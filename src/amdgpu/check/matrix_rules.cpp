@@ -28,14 +28,15 @@ bool is_mfma(const Step& step) {
 bool is_dgemm(const Step& step) {
   return step.is(v_mfma_f64_16x16x4_f64, v_mfma_f64_4x4x4_4b_f64);
 }
-bool is_dot(const Step& step) {
-  return step.is_valu() && step.row().name.starts_with("v_dot");
-}
+
 bool writes_agpr(const Step& step) {
   return step.is(v_accvgpr_write_b32);
 }
 bool reads_agpr(const Step& step) {
   return step.is(v_accvgpr_read_b32);
+}
+bool moves_agpr(const Step& step) {
+  return reads_agpr(step) || writes_agpr(step);
 }
 bool ordinary_valu_writes(const Step& step) {
   return valu_writes_vector(step) && !is_mfma(step);
@@ -173,6 +174,17 @@ bool memory_reads(const Step& first, const Step& second) {
   return second.is_vmem_or_lds() && !second.loads_into_lds() && reads_vector_result(first, second);
 }
 
+// The hardware counts the first instruction as more wait states than it takes.
+bool memory_reads_across(const Step& first, const Step& second) {
+  const Step* before = first.previous();
+  return before && valu_writes_vector(*before) && !is_mfma(*before) && !moves_agpr(*before) &&
+         memory_reads(*before, second);
+}
+
+bool vmem_reads_across(const Step& first, const Step& second) {
+  return second.is_vmem() && memory_reads_across(first, second);
+}
+
 bool uses_dot_product(const Step& first, const Step& second) {
   if (second.opcode() != first.opcode())
     return reads_vector_result(first, second) || (!is_mfma(second) && overwrites_vector_result(first, second));
@@ -193,6 +205,8 @@ constexpr WaitStateRule rules[] = {
     {any_cdna, is_mfma, before_overwriting, 20, "overwrites the result of"},
     {any_cdna, is_mfma, before_reusing_accumulator, 15, "overwrites the accumulator of"},
     fixed_rule<2, memory_reads>(cdna1, reads_agpr, "reads the result of"),
+    fixed_rule<1, memory_reads_across>(cdna1, moves_agpr, "reads the result of the VALU instruction before"),
+    fixed_rule<1, vmem_reads_across>(cdna2, is_dgemm, "reads the result of the VALU instruction before"),
     fixed_rule<3, uses_dot_product>(from_cdna2, is_dot, "uses the result of"),
     fixed_rule<2, is_double_fma>(from_cdna2, is_dgemm, "shares its multiplier with"),
 };

@@ -1,5 +1,6 @@
 // The rules that one instruction can break by itself: those of its encoding, and the errata of single opcodes.
 #include "amdgpu/check/checks.h"
+#include "amdgpu/check/counters.h"
 #include "amdgpu/isa/rules.h"
 
 namespace lanec::amdgpu::check {
@@ -39,7 +40,11 @@ bool shifts_by_last_register(const Routine& routine, const Step& step) {
 bool frees_vgprs_unprepared(const Routine& routine, const Step& step) {
   constexpr int free_vgprs = 3;
   return routine.chip.family >= Family::gfx11 && step.is(s_sendmsg) && step.instruction.immediate == free_vgprs &&
-         (step.is_target || !std::prev(&step)->is(s_nop));
+         (step.is_target || !step.previous()->is(s_nop));
+}
+
+bool overtakes_wave_sync(const Chip& chip, const Step& step) {
+  return step.previous() && step.previous()->has(flag::wave_sync) && Limits(chip, step)[Counter::lds] != 0;
 }
 
 const char* erratum(const Routine& routine, const Step& step) {
@@ -50,6 +55,8 @@ const char* erratum(const Routine& routine, const Step& step) {
     return "the amount of a 64-bit shift is misread from the wave's last VGPR";
   if (chip.has_branch_offset_bug && step.has(flag::branch) && !step.is(s_call_b64) && step.instruction.immediate == 63)
     return "a branch by 63 dwords goes astray";
+  if (overtakes_wave_sync(chip, step))
+    return "a global wave synchronization needs a wait for lgkmcnt(0) straight after it";
   if (frees_vgprs_unprepared(routine, step))
     return "the message that frees the VGPRs needs an s_nop before it";
   return nullptr;

@@ -55,6 +55,9 @@ struct Step {
   llvm::SmallVector<Access, 6> sources;
   llvm::SmallVector<Access, 2> results;
 
+  // The step that falls through to this one, if one does.
+  const Step* previous() const { return offset != 0 && this[-1].falls_through ? this - 1 : nullptr; }
+
   Opcode opcode() const { return instruction.opcode; }
   const OpcodeInfo& row() const { return info(instruction.opcode); }
   bool has(OpcodeFlags any) const { return row().has(any); }

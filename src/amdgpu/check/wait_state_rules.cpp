@@ -64,7 +64,7 @@ bool is_transcendental(const Step& step) {
 // llc counts a packed instruction among these if the high half of its first source feeds that of its result.
 bool shifts_result(const Step& step) {
   const Instruction& instruction = step.instruction;
-  if (!valu_writes_vector(step) || step.has(flag::matrix | flag::swaps))
+  if (!valu_writes_vector(step) || step.has(flag::matrix | flag::swaps) || is_dot(step))
     return false;
   if (instruction.encoding == Encoding::sdwa)
     return SdwaControls::unpack(instruction.immediate).destination != SdwaSelect::dword;

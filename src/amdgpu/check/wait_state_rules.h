@@ -45,6 +45,10 @@ inline bool valu_writes_vector(const Step& step) {
   return step.is_valu() && llvm::any_of(step.results, [](Access result) { return result.is_vector(); });
 }
 
+inline bool is_dot(const Step& step) {
+  return step.is_valu() && step.row().name.starts_with("v_dot");
+}
+
 inline bool valu_writes_exec(const Step& step) {
   return step.is_valu() && step.writes(exec_mask);
 }
