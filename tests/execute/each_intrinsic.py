@@ -2,7 +2,7 @@
 """Call each AMDGPU intrinsic that LLVM lists. lanec must compile what llc does, and its code must give llc's results.
 
 passed: the results are equal.   compiled: both compile it, and the results can't be compared.
-lacking: both refuse it.   extra: only lanec compiles it.   refused: llc compiles it, and lanec refuses it by design.
+lacking: the chip lacks it.   extra: only lanec compiles it.   refused: llc compiles it, and lanec refuses it by design.
 """
 
 import os
@@ -17,14 +17,14 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from harness import runner
 from harness.runner import PASSED, Case, Result
 from harness.simulator import Buffer, Launch, simulate
-from harness.tools import CommandFailure, Failure, cached_path, fingerprint, publish
+from harness.tools import TRIPLE, CommandFailure, Failure, cached_path, fingerprint, publish
 from intrinsic_calls import MOST_ARGUMENTS, REGION_BYTES, ROW_BYTES, Kernel, overloads_of, read_intrinsics
 
 # docs/support.md gives the reasons.
 REFUSED = re.compile(
     r"exp($|\.)|interp|kill|wqm|softwqm|strict.wqm|ps.live|live.mask|init\.|lds.(direct|param)|pops|s.wait.event"
     r"|ds.ordered|ds.(add|sub).gs|cluster|image.bvh|ds.bvh|(if|else|loop|end.cf|if.break|lds.kernel.id)$"
-    r"|s.barrier.(init|join|leave|signal.var)|s.get.named.barrier"
+    r"|s.barrier.(init|join|leave|signal.var)|s.get.named.barrier|image.*\.cd\.|image.msaa.load.x"
 )
 IMAGELESS_CHIPS = ["gfx942", "gfx950", "gfx9-4-generic"]  # llc silently drops their image accesses.
 # These can't be called from a kernel with ordinary operands.
@@ -50,6 +50,16 @@ def compile_with_llc(workspace, module):
         except CommandFailure:
             publish(workspace.write("failed", ""), failed)
     return None
+
+
+def is_fit_for_chip(workspace, module):
+    """llc writes some instructions for chips that lack them, and then the assembler refuses its assembly."""
+    assembly = workspace.compile("llc", module, "asm")
+    try:
+        workspace.run("llvm-mc-22", f"--triple={TRIPLE}", *workspace.target.flags, "--filetype=null", assembly)
+    except CommandFailure:
+        return False
+    return True
 
 
 def launch_of(name, wave_size):
@@ -79,11 +89,14 @@ def judge(workspace, intrinsic, overloads):
     try:
         ours = workspace.compile("lanec", module)
     except CommandFailure as failure:
-        is_clear = failure.status == 1 and "internal error" not in str(failure)
-        is_dropped = intrinsic.name.startswith("image") and workspace.target.chip in IMAGELESS_CHIPS
-        if not is_clear or (theirs and not is_dropped and not REFUSED.match(intrinsic.name)):
+        if failure.status != 1 or "internal error" in str(failure):
             raise
-        return ("refused" if theirs else "lacking"), str(failure)
+        is_dropped = intrinsic.name.startswith("image") and workspace.target.chip in IMAGELESS_CHIPS
+        if not theirs or is_dropped or not is_fit_for_chip(workspace, module):
+            return "lacking", str(failure)
+        if REFUSED.match(intrinsic.name):
+            return "refused", str(failure)
+        raise
     if not theirs:
         return "extra", "llc fails"
     if INCOMPARABLE.match(intrinsic.name):

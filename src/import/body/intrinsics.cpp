@@ -1,6 +1,7 @@
 // LLVM's intrinsics that belong to no target.
 #include "import/body/translator.h"
 
+#include "mir/intrinsic_call.h"
 #include "support/error.h"
 
 #include <llvm/IR/Constants.h>
@@ -286,9 +287,9 @@ Integer Translator::saturating_conversion(Operand number, unsigned bits, bool is
 std::optional<OperandList> Translator::float_intrinsic(const llvm::CallBase& call) {
   id::ID intrinsic = call.getIntrinsicID();
   const auto* times = intrinsic == id::powi ? llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(1)) : nullptr;
-  if (!times &&
-      !llvm::is_contained({id::sincos, id::modf, id::ldexp, id::frexp, id::is_fpclass, id::fptosi_sat, id::fptoui_sat,
-                           id::lround, id::llround, id::lrint, id::llrint, id::minimumnum, id::maximumnum},
+  if (!llvm::is_contained({id::pow, id::powi, id::sincos, id::modf, id::ldexp, id::frexp, id::is_fpclass,
+                           id::fptosi_sat, id::fptoui_sat, id::lround, id::llround, id::lrint, id::llrint,
+                           id::minimumnum, id::maximumnum},
                           intrinsic))
     return std::nullopt;
   Shape form = shape(call.getArgOperand(0));
@@ -299,6 +300,15 @@ std::optional<OperandList> Translator::float_intrinsic(const llvm::CallBase& cal
     Operand number = widen(source[index], form);
     if (times) {
       parts.push_back(narrow(constant_power(builder_, number, times->getValue().sextOrTrunc(64).getSExtValue()), form));
+    } else if (intrinsic == id::pow || intrinsic == id::powi) {
+      const llvm::Value* given = call.getArgOperand(1);
+      Operand exponent = intrinsic == id::pow ? widen(get(given)[index], form)
+                                              : integers_.resize(get_integer(given), 32, true).limbs[0];
+      IntrinsicCall request{.name = intrinsic == id::pow ? "pow" : "powi", .arguments = {{number}, {exponent}}};
+      std::optional<OperandList> power = function_.target->import_intrinsic(builder_, request);
+      if (!power || (intrinsic == id::powi && shape(given).element_bits > 32))
+        return std::nullopt;
+      parts.push_back(narrow(power->front(), form));
     } else if (intrinsic == id::sincos) {
       parts.push_back(narrow(builder_.unary(Op::sin, number, float_flags(call)), form));
       second_results.push_back(narrow(builder_.unary(Op::cos, number, float_flags(call)), form));

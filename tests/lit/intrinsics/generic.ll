@@ -85,3 +85,13 @@ define amdgpu_kernel void @fixed_point(ptr addrspace(1) %out, i32 %a, i32 %b) co
   store <3 x i32> %v2, ptr addrspace(1) %out
   ret void
 }
+
+; LAUNCH: half_powers 1 f32:2 => [0x4800_3800]
+define amdgpu_kernel void @half_powers(ptr addrspace(1) %out, float %x) {
+  %half = fptrunc float %x to half
+  %one = insertelement <2 x half> poison, half %half, i32 0
+  %both = insertelement <2 x half> %one, half %half, i32 1
+  %powers = call <2 x half> @llvm.pow(<2 x half> %both, <2 x half> <half -1.0, half 3.0>)
+  store <2 x half> %powers, ptr addrspace(1) %out
+  ret void
+}

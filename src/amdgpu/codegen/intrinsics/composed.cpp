@@ -56,6 +56,8 @@ public:
   OperandList no_address() { return OperandList(call_.word_count(), i32(0)); }
 
   OperandList cast_object() {
+    if (call_.element_bits > 64 || call_.forms[0].element_bits > 64)
+      refuse_call(call_, "on buffers");
     Type type = mir::integer_type(call_.element_bits);
     return split(builder_.apply(Op::address_cast, type,
                                 {whole(0), i32(call_.forms[0].address_space), i32(call_.result_space)}, mir::nonzero));
@@ -91,35 +93,29 @@ public:
     return split(builder_.binary(Op::fmax, root, builder_.fneg(largest)));
   }
 
-  // Through the logarithm, and so only about as accurate as its product with the exponent.
+  // Through the logarithm, and so only about as accurate as its product with the exponent. The importer gives one
+  // element at a time, with an exponent that is a float or an i32.
   OperandList power() {
-    if (call_.element_bits != 32 &&
-        (call_.element_bits != 16 || call_.forms[0].length != 1 || call_.forms[0].is_bfloat))
-      refuse_call(call_, "at this type");
-    Type type = call_.element_bits == 16 ? Type::f16 : Type::f32;
+    if (whole(0).type == Type::f64)
+      refuse_call(call_, "in double precision: link the device library");
+    auto is_whole = [&](Value number) {
+      return builder_.compare(mir::FloatPredicate::oeq, builder_.unary(Op::truncate, number), number);
+    };
+    Value base = builder_.convert(whole(0), Type::f32);
     bool takes_integer = call_.name == "powi";
-    if (takes_integer && call_.forms[1].element_bits != 32)
-      refuse_call(call_, "at this type");
-    return each_word([&](size_t word) {
-      Value base = builder_.convert(call_.arguments[0][word].as(type), Type::f32);
-      Value exponent = takes_integer ? builder_.apply(Op::signed_to_float, Type::f32, whole(1))
-                                     : builder_.convert(call_.arguments[1][word].as(type), Type::f32);
-      auto is_whole = [&](Value number) {
-        return builder_.compare(mir::FloatPredicate::oeq, builder_.unary(Op::truncate, number), number);
-      };
-      // This product is zero if either factor is, whatever the other.
-      Value product = builder_.binary(op(Pseudo::fmul_legacy), exponent, builder_.unary(Op::log2, builder_.fabs(base)));
-      Value size = builder_.unary(Op::exp2, product);
-      Value is_odd =
-          takes_integer
-              ? builder_.compare(Predicate::ne, builder_.bit_and(whole(1), 1), 0)
-              : builder_.bit_xor(is_whole(exponent), is_whole(builder_.fmul(exponent, float_constant(Type::f32, 0.5))));
-      constexpr uint32_t finite_negatives = 0x18;
-      Value is_undefined = builder_.bit_and(builder_.apply(Op::fclass, Type::i1, {base, i32(finite_negatives)}),
-                                            builder_.bit_not(is_whole(exponent)));
-      Value result = builder_.select(is_odd, builder_.binary(Op::copysign, size, base), size);
-      return builder_.convert(builder_.select(is_undefined, float_constant(Type::f32, NAN), result), type);
-    });
+    Value exponent = takes_integer ? builder_.apply(Op::signed_to_float, Type::f32, whole(1))
+                                   : builder_.convert(whole(1), Type::f32);
+    // This product is zero if either factor is, whatever the other.
+    Value product = builder_.binary(op(Pseudo::fmul_legacy), exponent, builder_.unary(Op::log2, builder_.fabs(base)));
+    Value size = builder_.unary(Op::exp2, product);
+    Value half = builder_.fmul(exponent, float_constant(Type::f32, 0.5));
+    Value is_odd = takes_integer ? builder_.compare(Predicate::ne, builder_.bit_and(whole(1), 1), 0)
+                                 : builder_.bit_xor(is_whole(exponent), is_whole(half));
+    constexpr uint32_t finite_negatives = 0x18;
+    Value is_undefined = builder_.bit_and(builder_.apply(Op::fclass, Type::i1, {base, i32(finite_negatives)}),
+                                          builder_.bit_not(is_whole(exponent)));
+    Value result = builder_.select(is_odd, builder_.binary(Op::copysign, size, base), size);
+    return {builder_.select(is_undefined, float_constant(Type::f32, NAN), result)};
   }
 
   // The importer asks for this one, and rounds by itself where the answer is empty.
@@ -171,15 +167,14 @@ public:
 
   OperandList in_whole_wave() {
     if (call_.gives_condition) {
-      Value bit = apply_once(Pseudo::whole_wave, builder_.select(call_.arguments[0][0], i32(1), i32(0)));
+      Value given = whole(0);
+      Value bit = apply_once(Pseudo::whole_wave, given.is_constant() ? given : builder_.select(given, i32(1), i32(0)));
       return {builder_.compare(Predicate::ne, bit, 0)};
     }
     return each_word([&](size_t word) { return apply_once(Pseudo::whole_wave, call_.arguments[0][word]); });
   }
 
   OperandList set_inactive() {
-    if (call_.gives_condition)
-      refuse_call(call_, "at this type");
     return each_word([&](size_t word) {
       return builder_.apply(op(Pseudo::set_inactive), Type::i32, {call_.arguments[0][word], call_.arguments[1][word]});
     });

@@ -50,9 +50,8 @@ public:
     if (&shape_ == &shape::mfma_scaled || &shape_ == &shape::mfma_unscaled)
       return suits_scaled_factors();
     if (shape_.moves_bits)
-      return !call_.gives_condition;
-    if (given_words() != result_words() ||
-        (info_.definitions[0].type == info_.sources[0].type && is_16_bit(info_.sources[0].type) != is_narrow()))
+      return true;
+    if (given_words() != result_words() || !suits_precision())
       return false;
     for (auto [argument, words] : llvm::zip(shape_.arguments, call_.arguments))
       if (argument.role == Argument::source && shape_.kind != Pseudo::direct_update &&
@@ -132,7 +131,17 @@ private:
   unsigned result_words() const {
     return definition_dwords(chip_, wave_size_, sample(), 0) * (&shape_ == &shape::exchange ? 2 : 1);
   }
-  bool is_narrow() const { return call_.has_result && call_.memory.size == 2 && call_.forms[0].element_bits == 16; }
+
+  // An intrinsic whose result has the type of its first operand may have a row for each precision.
+  bool suits_precision() const {
+    OperandType type = info_.definitions[0].type;
+    const IntrinsicCall::Form* form = call_.forms.begin();
+    if (type != info_.sources[0].type || info_.has(flag::partial) || shape_.arguments[0].role != Argument::source)
+      return true;
+    if (type == OperandType::f16 || type == OperandType::f32 || type == OperandType::f64)
+      return form->length == 1 && !form->is_bfloat && is_16_bit(type) == (form->element_bits == 16);
+    return !info_.has(flag::truth_table) || is_16_bit(type) == (call_.memory.size == 2);
+  }
 
   // A factor may be longer than its format needs. Two scales that are the constant zero ask for no scaling.
   bool suits_scaled_factors() const {

@@ -37,9 +37,13 @@ OperandList make_descriptor(Builder& builder, const IntrinsicCall& call) {
   const OperandList& base = call.arguments[0];
   if (base.size() != 2)
     refuse_call(call, "on a pointer that isn't 64 bits wide");
+  if (call.result_space != space::buffer_resource && call.result_space != space::buffer_pointer)
+    refuse_call(call, "with a result in this address space");
   Value upper = builder.pack(base[1], call.arguments[1][0]);
   OperandList words = new_results(builder, 4);
   builder.emit(op(Pseudo::descriptor), words, {base[0], upper, call.arguments[2][0], call.arguments[3][0]});
+  if (call.result_space == space::buffer_pointer)
+    words.insert(words.begin(), i32(0)); // the offset
   return words;
 }
 
