@@ -36,6 +36,8 @@ bool visit_plan(auto& plan, auto visit) {
          visit("f32_denormal_mode", plan.f32_denormal_mode) || visit("f64_denormal_mode", plan.f64_denormal_mode) ||
          visit("ieee_mode", plan.ieee_mode) || visit("dx10_clamp", plan.dx10_clamp) ||
          visit("vector_limit", plan.vector_limit) || visit("scalar_limit", plan.scalar_limit) ||
+         visit("most_vgprs", plan.most_vgprs) || visit("fewest_vgprs", plan.fewest_vgprs) ||
+         visit("accumulator_limit", plan.accumulator_limit) || visit("preloaded_words", plan.preloaded_words) ||
          visit("lds_size", plan.lds_size) || visit("uses_dynamic_lds", plan.uses_dynamic_lds);
 }
 

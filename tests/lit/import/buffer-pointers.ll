@@ -90,6 +90,27 @@ define amdgpu_kernel void @transfers(ptr addrspace(1) %out, ptr addrspace(1) %in
   ret void
 }
 
+; LAUNCH: overlapping 1 => [1, 1, 2, 3, 1]
+define amdgpu_kernel void @overlapping(ptr addrspace(1) %out) {
+  %first = call ptr addrspace(7) @llvm.amdgcn.make.buffer.rsrc.p7.p1(ptr addrspace(1) %out, i16 0, i64 20, i32 u0x31027000)
+  %second = getelementptr i32, ptr addrspace(7) %first, i32 1
+  store <3 x i32> <i32 1, i32 2, i32 3>, ptr addrspace(7) %first, align 4
+  call void @llvm.memmove.p7.p7.i32(ptr addrspace(7) align 4 %second, ptr addrspace(7) align 4 %first, i32 12, i1 false)
+  ; The other two kinds of buffer pointer can be held, though not accessed.
+  %cell = alloca {ptr addrspace(8), ptr addrspace(9)}, addrspace(5)
+  store volatile {ptr addrspace(8), ptr addrspace(9)} zeroinitializer, ptr addrspace(5) %cell
+  %both = load volatile {ptr addrspace(8), ptr addrspace(9)}, ptr addrspace(5) %cell
+  %descriptor = extractvalue {ptr addrspace(8), ptr addrspace(9)} %both, 0
+  %strided = extractvalue {ptr addrspace(8), ptr addrspace(9)} %both, 1
+  %has_none = icmp eq ptr addrspace(8) %descriptor, null
+  %chosen = select i1 %has_none, ptr addrspace(9) %strided, ptr addrspace(9) inttoptr (i192 1 to ptr addrspace(9))
+  %is_null = icmp eq ptr addrspace(9) %chosen, null
+  %word = zext i1 %is_null to i32
+  %last = getelementptr i32, ptr addrspace(7) %first, i32 4
+  store i32 %word, ptr addrspace(7) %last
+  ret void
+}
+
 ; CHECK-LABEL: atomics:
 ; CHECK: buffer_atomic_add
 ; GFX1100: buffer_gl0_inv

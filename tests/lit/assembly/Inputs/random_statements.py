@@ -1,4 +1,4 @@
-"""Print kernels of random inline assembly, with their results, for each_chip.py: random_statements.py SEED COUNT [agprs]
+"""Print kernels of random inline assembly, with their results: random_statements.py SEED COUNT [agprs]
 
 A statement first overwrites all that its constraints allow, then folds its inputs into one scalar and one vector sum,
 and last derives each output from a sum. So any operand in a wrong register changes the result.
