@@ -68,3 +68,13 @@ add_test(NAME memory_model
 # Litmus tests under the simulator's weak memory.
 add_test(NAME litmus
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/litmus/litmus.py --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} -j1 --seeds 3)
+
+# The CPU targets: a sample of each harness, linked with C libraries and run under QEMU.
+function(lanec_cpu_test name)
+  add_test(NAME cpu.${name}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cpu/${name}.py --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} -j1 ${ARGN})
+endfunction()
+lanec_cpu_test(abi --count 1)
+lanec_cpu_test(csmith --count $<IF:$<BOOL:${LANEC_SANITIZE}>,1,3>)
+lanec_cpu_test(random_ir --count 1)
+lanec_cpu_test(programs $<IF:$<BOOL:${LANEC_SANITIZE}>,erlang,--quick>)

@@ -64,7 +64,11 @@ def main():
     corpus.add_options(parser, ["triton"])
     parser.add_argument("--seed", type=int, default=0, metavar="N")
     options = runner.parse_options(parser)
-    counts = runner.run_cases(options, corpus.cases(options), check, lambda _: [f"--seed={options.seed}"])
+    cases = list(corpus.cases(options))
+    if not cases:
+        print(f"Triton does not compile for {' or '.join(options.mcpu)}")
+        return 0
+    counts = runner.run_cases(options, cases, check, lambda _: [f"--seed={options.seed}"])
     return runner.exit_status(counts)
 
 
