@@ -39,6 +39,7 @@ constexpr Chip gfx900() {
   chip.buffer_offsets = unsigned_bits(12);
   chip.supports_xnack = true;
   chip.has_index_mode = true;
+  chip.has_gather_d16_bug = true;
   chip.has_sdwa = true;
   chip.has_dpp_wave_controls = true;
   return chip;
@@ -69,6 +70,7 @@ constexpr Chip gfx90a() {
   chip.supports_sramecc = true;
   chip.has_packed_work_item_ids = true;
   chip.has_kernarg_preload = true;
+  chip.has_gather_d16_bug = false;
   chip.supports_tgsplit = true;
   chip.has_unified_vector_file = true;
   chip.has_64bit_dpp = true;

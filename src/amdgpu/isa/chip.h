@@ -113,6 +113,7 @@ struct Chip {
   bool has_short_fp8_conversion_bug = false; // conversions from fp8 and bf8 need SDWA even for the low byte or word
   bool has_lds_misalignment_bug = false;     // across a workgroup processor, accesses over a dword need their alignment
   bool has_branch_offset_bug = false;        // a branch may not go forward by 63 dwords
+  bool has_gather_d16_bug = false;           // a gather of halves needs as many VGPRs as one of words
   bool has_rdna1_hazards = false;            // docs/hazards.md lists them
   bool has_transcendental_use_hazard = false;
   bool has_workgroup_processors = false;

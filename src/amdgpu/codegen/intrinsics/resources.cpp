@@ -241,7 +241,7 @@ ImageControl parse_image_name(const Chip& chip, const IntrinsicCall& call, llvm:
   bool is_packed = *opcode == Opcode::image_atomic_pk_add_f16 || *opcode == Opcode::image_atomic_pk_add_bf16;
   bool suits_type = row.has(flag::atomic)
                         ? (call.memory.size == 4 || call.memory.size == 8) && (is_packed || call.forms[0].length == 1)
-                    : has_halves ? row.has(flag::d16) && !(row.has(flag::gather) && chip.family < Family::gfx10)
+                    : has_halves ? row.has(flag::d16) && !(row.has(flag::gather) && chip.has_gather_d16_bug)
                                  : call.element_bits == 32;
   if (!suits_type)
     refuse_call(call, "at this type on " + llvm::Twine(chip.name));
