@@ -65,6 +65,11 @@ add_test(NAME hazards
 add_test(NAME memory_model
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/memory_model/matrix.py --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} -j1 --sample 0.1)
 
+# The checker must report what is deleted from llc's random code.
+add_test(NAME check.mutate
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check/mutate.py --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} -j1 --random 150 --rounds 1
+          --mcpu gfx900 --mcpu gfx942 --mcpu gfx1010 --mcpu gfx1100 --mcpu gfx1201)
+
 # Litmus tests under the simulator's weak memory.
 add_test(NAME litmus
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/litmus/litmus.py --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} -j1 --seeds 3)

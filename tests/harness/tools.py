@@ -130,6 +130,14 @@ class Workspace:
             return [self.programs.find("lanec"), *flags, *common]
         return ["llc-22", *with_one_level(["-O2", *self.module_flags, *COMPILERS[compiler]]), *common]
 
+    def check_object(self, code: Path) -> None:
+        """Raise a Failure if lanec-check finds anything. It is no CommandFailure, which may stand for a refusal."""
+        command = [str(self.programs.find("lanec-check")), str(code)]
+        self.log(*command)
+        result = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        if result.returncode != 0:
+            raise Failure(f"lanec-check exited with {result.returncode}: {(result.stdout + result.stderr)[:1500]}")
+
     def compile(self, compiler: str, module: Path, filetype: str = "hsaco") -> Path:
         """Compile a module to an `asm`, `obj` or `hsaco` file. llc's results come from the cache."""
         if (compiler, module, filetype) in self.compiled:
@@ -137,6 +145,8 @@ class Workspace:
         output = self.folder / f"{module.stem}.{compiler}.{filetype}"
         if compiler == "lanec":
             self.run(*self.compile_command(compiler, module, filetype, output.name))
+            if filetype in ("obj", "hsaco"):
+                self.check_object(output)
             return output
         options = " ".join([compiler, self.mcpu, filetype, *self.module_flags]).encode()
         cached = cached_path("llc", fingerprint("llc-22"), options, module.read_bytes())
