@@ -18,8 +18,11 @@ bool is_movable(const Instruction& instruction) {
                           instruction.opcode == Opcode::s_getpc_b64 || instruction.opcode == Opcode::s_clause;
   bool indexes_registers = row.has(flag::writes_m0) || instruction.opcode == Opcode::s_set_gpr_idx_off ||
                            (row.has(flag::reads_m0) && (row.format == Format::sop1 || row.format == Format::vop1));
+  // These stand for VCC and EXEC without naming them.
+  bool reads_summary =
+      llvm::is_contained(instruction.sources, reg::vccz) || llvm::is_contained(instruction.sources, reg::execz);
   // The older encodings of an image instruction don't say how many registers its address has.
-  return !depends_on_place && !indexes_registers && row.format != Format::mimg;
+  return !depends_on_place && !indexes_registers && !reads_summary && row.format != Format::mimg;
 }
 
 uint16_t encoding_flags(Encoding encoding) {
