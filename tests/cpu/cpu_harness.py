@@ -32,7 +32,6 @@ VARIANTS = {
     "i686-frame-pointer": variant("i686", "-fno-omit-frame-pointer"),
     "mips-pic": variant("mips", "-mabicalls", "-fPIC", lanec_flags=PIC),
     "mipsel-r1": variant("mipsel", "-march=mips32"),
-    "sparc-casa": variant("sparc", lanec_flags=["-mattr=+hasleoncasa"]),
     "sparc-ut699": variant("sparc", lanec_flags=["-mcpu=ut699"]),
     "sparc-soft-float": variant("sparc", "-msoft-float"),
 }

@@ -81,6 +81,7 @@ public:
   bool passes_copies_by_address = false;
   bool is_strongly_ordered = false; // only a store and a later load can change places
   bool has_soft_float = false;
+  bool has_carry = false; // selection takes the sums and differences of pairs
   unsigned narrowest_compare_exchange = 1;
   unsigned widest_compare_exchange = 0;
 

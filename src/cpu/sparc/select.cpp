@@ -88,6 +88,17 @@ private:
     return make(Opcode::narrow, Type::f32, make(opcode, Type::f64, sources));
   }
 
+  void with_carry(const Instruction& instruction) override {
+    auto sources = [&](bool is_high) {
+      return std::array{integer(half(instruction.source(0), is_high)),
+                        register_or_immediate(half(instruction.source(1), is_high))};
+    };
+    std::array lows = sources(false);
+    std::array highs = sources(true);
+    Operand low = make(instruction.is(Op::add) ? Opcode::addcc : Opcode::subcc, Type::i32, lows);
+    define(instruction.result(), low, make(instruction.is(Op::add) ? Opcode::addx : Opcode::subx, Type::i32, highs));
+  }
+
   // ---- Conditions ----
 
   int set_flags(const Comparison& comparison) {
@@ -124,7 +135,7 @@ private:
     }
     emit(Opcode::compare, {}, {integer(a), register_or_immediate(b)});
     bool is_carry = predicate == Predicate::ne || predicate == Predicate::ult || predicate == Predicate::ugt;
-    return make(is_carry ? Opcode::carry : Opcode::no_carry, Type::i32, {});
+    return make(is_carry ? Opcode::addx : Opcode::subx, Type::i32, {reg(g0), i32(is_carry ? 0 : -1)});
   }
 
   Operand choose(const Comparison& comparison, Operand if_true, Operand if_false) override {

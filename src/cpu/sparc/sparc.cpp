@@ -118,7 +118,7 @@ Sparc::Sparc(Settings chosen) : Processor(std::move(chosen)), features(choose_fe
   stack_alignment = 8;
   reserved_bytes = least_frame_bytes;
   passes_copies_by_address = true;
-  is_strongly_ordered = true;
+  is_strongly_ordered = has_carry = true;
   narrowest_compare_exchange = features.has_casa ? 4 : 1;
   widest_compare_exchange = features.has_casa ? 4 : 0;
   table_entry = ".4byte {0}";

@@ -222,6 +222,17 @@ private:
     return opcode ? two_address(opcode, a.as(type), b.as(type), instruction.has(commutative)) : Operand();
   }
 
+  void with_carry(const Instruction& instruction) override {
+    auto sources = [&](bool is_high) {
+      return std::array{overwritten(half(instruction.source(0), is_high)),
+                        register_or_immediate(half(instruction.source(1), is_high))};
+    };
+    std::array lows = sources(false);
+    std::array highs = sources(true);
+    Operand low = make(instruction.is(Op::add) ? Opcode::add : Opcode::sub, Type::i32, lows);
+    define(instruction.result(), low, make(instruction.is(Op::add) ? Opcode::adc : Opcode::sbb, Type::i32, highs));
+  }
+
   // ---- Conditions. Nothing that changes the flags may be selected between a comparison and its reader. ----
 
   // Compares memory with a constant at the size that it has there, if that gives the same answer.
@@ -487,8 +498,6 @@ private:
   void start_variadic(Operand list) override {
     if (!x86_.is_64_bit)
       return Selector::start_variadic(list);
-    if (!save_area_)
-      refuse("va_start needs a variadic function");
     Operand base = integer(list);
     auto set_field = [&](unsigned offset, Operand value) {
       store(value, {base, {}, i32(offset)}, plain_access(true, value.width() / 8));

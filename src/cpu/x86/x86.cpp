@@ -92,7 +92,7 @@ X86::X86(Settings chosen)
   stack_pointer = sp;
   frame_pointer = bp;
   return_address_bytes = word_bytes();
-  is_strongly_ordered = true;
+  is_strongly_ordered = has_carry = true;
   widest_compare_exchange = 8;
   function_alignment = 16;
   loop_alignment = is_64_bit ? ".p2align 4,,10" : nullptr;

@@ -205,6 +205,10 @@ OperandList Translator::translate_c_intrinsic(const llvm::CallBase& call) {
     return {};
   }
   switch (call.getIntrinsicID()) {
+  case llvm::Intrinsic::vastart:
+    if (!source_.isVarArg())
+      refuse("llvm.va_start is called in a function that isn't variadic");
+    return import_by_target(call);
   case llvm::Intrinsic::vaend: return {};
   case llvm::Intrinsic::vacopy: {
     Place source = place(1);

@@ -88,8 +88,11 @@ define i64 @wide_quotient(i64 %a, i64 %b) {
 }
 
 ; X64-LABEL: {{^}}wide_sum:
-; X64-NOT: setb
+; X64-NOT: adc
 ; X64: retq
+; X86-LABEL: {{^}}wide_sum:
+; X86: addl
+; X86-NEXT: adcl
 ; MIPS-LABEL: {{^}}wide_sum:
 ; MIPS: sltu
 ; SPARC-LABEL: {{^}}wide_sum:

@@ -7,8 +7,8 @@
 namespace lanec::cpu {
 namespace {
 
-constexpr llvm::StringLiteral math_functions[] = {"tan",  "asin", "acos", "atan", "atan2",
-                                                  "sinh", "cosh", "tanh", "pow"};
+constexpr llvm::StringLiteral library_intrinsics[] = {"tan",  "asin", "acos", "atan", "atan2",
+                                                      "sinh", "cosh", "tanh", "pow"};
 
 Operand number_at(Builder& builder, llvm::ArrayRef<Operand> words, Type type, size_t index) {
   return (register_bits(type) == 64 ? builder.join(words[2 * index], words[2 * index + 1]) : words[index]).as(type);
@@ -58,7 +58,7 @@ std::optional<OperandList> Processor::import_intrinsic(Builder& builder, const I
     return word_type() == Type::i32 ? OperandList{address} : OperandList{builder.low(address), builder.high(address)};
   }
   bool is_math =
-      llvm::is_contained(math_functions, call.name) || (call.name == "powi" && call.arguments[1].size() == 1);
+      llvm::is_contained(library_intrinsics, call.name) || (call.name == "powi" && call.arguments[1].size() == 1);
   if (is_math && call.element_bits >= 32)
     return call_for_each_element(builder, call);
   return std::nullopt;

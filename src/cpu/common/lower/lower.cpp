@@ -28,7 +28,7 @@ public:
       return align_object(builder, expression.sources[0]);
     if (opcode == Op::address_cast)
       refuse("address spaces are not supported on this target", builder.line);
-    if (opcode < Op::add || opcode > Op::pack)
+    if (opcode < Op::add || opcode > Op::pack || is_native_sum(expression))
       return {};
     if (processor_.is_pair(expression.type) || processor_.is_pair(source_type)) {
       Operand expanded = expand_pair(builder, expression);
@@ -68,6 +68,14 @@ public:
   }
 
 private:
+  // Without a low word to add there is no carry, and the words are better apart.
+  bool is_native_sum(const Expression& expression) const {
+    if (!processor_.has_carry || (expression.opcode != Op::add && expression.opcode != Op::sub))
+      return false;
+    const Operand& term = expression.sources[1];
+    return !term.is_constant() || static_cast<uint32_t>(term.bits) != 0;
+  }
+
   bool is_native_float(const Expression& expression) const {
     if (processor_.has_soft_float)
       return false;

@@ -197,6 +197,8 @@ void Selector::select_computation(const Instruction& instruction) {
     return define(result, resolve(instruction.source(0)), resolve(instruction.source(1)));
   if (instruction.is(Op::low) || (instruction.is(Op::high) && has_pairs))
     return define(result, half(instruction.source(0), instruction.is(Op::high)));
+  if (processor_.is_pair(result.type))
+    return with_carry(instruction);
   if (facts_[result.value()].selected || object_of(result))
     return;
   Operand selected = operation(instruction);
@@ -249,11 +251,14 @@ void Selector::sweep() {
   Table<ValueId, uint32_t> uses = analysis::count_uses(function_);
   auto is_unused = [&](const Operand& result) { return result.is_value() && uses[result.value()] == 0; };
   for (Block& block : llvm::reverse(function_.blocks)) {
+    bool needs_flags = false;
     for (InstructionId& id : llvm::reverse(block.instructions)) {
       const Instruction& instruction = function_[id];
       if (instruction.definition_count == 0 || !llvm::all_of(instruction.definitions(), is_unused) ||
-          function_.has_effect(instruction))
+          function_.has_effect(instruction) || needs_flags) {
+        needs_flags = processor_.has(instruction, reads_flags);
         continue;
+      }
       for (const Operand& source : instruction.sources())
         if (source.is_value())
           --uses[source.value()];

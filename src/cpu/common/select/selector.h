@@ -64,6 +64,8 @@ protected:
 
   // The result of any computation that the lowering has left.
   virtual Operand operation(const Instruction& instruction) = 0;
+  // Defines the result of a sum or a difference of pairs, if the processor `has_carry`.
+  virtual void with_carry(const Instruction& /*instruction*/) {}
   virtual void branch_if(const Comparison& comparison, BlockId target) = 0;
   virtual Operand truth_of(const Comparison& comparison) = 0; // 0 or 1
   virtual Operand choose(const Comparison& comparison, Operand if_true, Operand if_false) = 0;
