@@ -6,6 +6,8 @@ using namespace mir;
 
 namespace {
 
+constexpr unsigned wide_group = 8;
+
 bool is_clear(const RegisterSet& taken, unsigned first, unsigned count) {
   return first + count <= RegisterSet::capacity && taken.next(first) >= first + count;
 }
@@ -14,7 +16,11 @@ bool is_clear(const RegisterSet& taken, unsigned first, unsigned count) {
 
 RegisterFile::RegisterFile(const Liveness& liveness, Affinities& affinities, const BankRules& rules)
     : window(rules.allocatable & RegisterSet::range(0, rules.round_up(liveness.highest_pressure))), liveness_(liveness),
-      affinities_(affinities), rules_(rules), locations_(liveness.function.values.size(), no_register) {}
+      affinities_(affinities), rules_(rules), locations_(liveness.function.values.size(), no_register) {
+  auto is_wide = [](const Group& group) { return group.width >= wide_group; };
+  has_two_ends_ = rules.costly.empty() && 4 * liveness.highest_pressure > 3 * window.size() &&
+                  liveness.highest_pressure > 8 * wide_group && llvm::any_of(affinities.groups, is_wide);
+}
 
 bool RegisterFile::widen() {
   unsigned next = (rules_.allocatable - window).next();
@@ -108,8 +114,13 @@ unsigned RegisterFile::find_base(llvm::ArrayRef<Span> lanes, unsigned alignment,
   auto search = [&](const RegisterSet& candidates) {
     if (suggestion % alignment == 0 && fits(suggestion, lanes, candidates, taken))
       return suggestion;
-    for (unsigned base : lanes[0].start <= now ? candidates - taken : candidates)
-      if ((base & (alignment - 1)) == 0 && fits(base, lanes, candidates, taken))
+    RegisterSet bases = lanes[0].start <= now ? candidates - taken : candidates;
+    auto suits = [&](unsigned base) { return (base & (alignment - 1)) == 0 && fits(base, lanes, candidates, taken); };
+    while (has_two_ends_ && lanes.size() < wide_group / 2 && !bases.empty())
+      if (unsigned base = bases.take_highest(); suits(base))
+        return base;
+    for (unsigned base : bases)
+      if (suits(base))
         return base;
     return no_register;
   };

@@ -72,6 +72,7 @@ private:
   const BankRules& rules_;
   Table<mir::ValueId, uint16_t> locations_;
   std::array<mir::ValueId, RegisterSet::capacity> occupants_;
+  bool has_two_ends_; // narrow groups fill the window from the top, so that they leave no holes between wide ones
   RegisterSet reserved_;
   std::vector<llvm::SmallVector<Reservation, 2>> reservations_;
 };

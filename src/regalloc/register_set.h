@@ -56,6 +56,12 @@ public:
     return combine(other, [](uint64_t a, uint64_t b) { return a & ~b; });
   }
 
+  constexpr unsigned take_highest() {
+    unsigned highest = bound() - 1;
+    erase(highest);
+    return highest;
+  }
+
   struct Iterator {
     const RegisterSet* set;
     unsigned reg;

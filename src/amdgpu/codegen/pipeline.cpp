@@ -5,6 +5,7 @@
 #include "amdgpu/codegen/final/passes.h"
 #include "amdgpu/codegen/passes.h"
 #include "transform/passes.h"
+#include "transform/sink.h"
 
 namespace lanec::amdgpu {
 
@@ -25,6 +26,7 @@ llvm::ArrayRef<mir::Pass> pipeline() {
       {"shape-loops",           transform::shape_loops},
       {"remove-dead-code",      transform::remove_dead_code},
       {"hoist-invariants",      transform::hoist_invariants, 1},
+      {"sink",                  transform::sink_computations, 2},
       {"expand-whole-wave",     expand_whole_wave},
       {"find-unclobbered",      transform::find_unclobbered_loads, 1},
       {"assign-banks",          assign_banks},

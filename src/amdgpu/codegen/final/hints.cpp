@@ -1,6 +1,6 @@
 // The instructions that only tell RDNA's sequencer what is coming (RDNA3 ISA, "Instruction Clauses" and "ALU
 // Instruction Software Scheduling"). They only add distance, so they may come after the hazards have been resolved.
-#include "amdgpu/codegen/final/machine_code.h"
+#include "amdgpu/codegen/final/lds_loads.h"
 #include "amdgpu/codegen/passes.h"
 
 namespace lanec::amdgpu {
@@ -15,7 +15,7 @@ enum class Clause : uint8_t { none, scalar, flat, vector };
 
 Clause clause_of(const mir::Instruction& instruction) {
   const OpcodeInfo& row = row_of(instruction);
-  if (!row.has(flag::load) || row.has(flag::store | flag::to_lds) || instruction.has(mir::bundled))
+  if (!row.has(flag::load) || row.has(flag::store) || loads_to_lds(instruction) || instruction.has(mir::bundled))
     return Clause::none;
   switch (row.format) {
   case Format::smem: return Clause::scalar;

@@ -1,6 +1,6 @@
 #include "amdgpu/codegen/schedule/dependences.h"
 
-#include "amdgpu/codegen/final/machine_code.h"
+#include "amdgpu/codegen/final/lds_loads.h"
 #include "analysis/aliasing.h"
 
 namespace lanec::amdgpu {
@@ -22,6 +22,11 @@ OpcodeFlags flags_of(const mir::Instruction& instruction) {
   return indexes ? OpcodeFlags{flag::writes_m0} : 0;
 }
 
+// Such an instruction reaches two memories, and has a record for one.
+bool fills_lds(const mir::Instruction& instruction) {
+  return instruction.has(mir::machine) && loads_to_lds(instruction);
+}
+
 // Arithmetic may cross these.
 bool only_orders_memory(const mir::Instruction& instruction) {
   using enum Opcode;
@@ -29,30 +34,34 @@ bool only_orders_memory(const mir::Instruction& instruction) {
          is(instruction, s_barrier_wait) || is(instruction, s_waitcnt);
 }
 
+// Many instructions read M0 without naming it, some only with a modifier.
+bool writes_m0(const mir::Instruction& instruction) {
+  return (flags_of(instruction) & flag::writes_m0) != 0 ||
+         any_overlaps(instruction.definitions(), Value::physical(reg::m0.code));
+}
+
 // The stack pointer, the scratch descriptor and their kin are read in place too, but only walls change them.
 bool uses_fixed_registers(const mir::Instruction& instruction) {
   auto is_written = [](const Value& result) { return result.is_physical() && result.reg != reg::null.code; };
-  auto may_change = [](const Value& source) { return is_vector_register(source) || source.overlaps(reg::m0.code, 1); };
-  return (flags_of(instruction) & (flag::reads_m0 | flag::writes_m0)) != 0 ||
-         llvm::any_of(instruction.definitions(), is_written) || llvm::any_of(instruction.sources(), may_change);
+  return llvm::any_of(instruction.definitions(), is_written) || llvm::any_of(instruction.sources(), is_vector_register);
 }
 
 } // namespace
 
 Role role_of(const mir::Function& function, const mir::Instruction& instruction) {
   if (instruction.is_pure() && !instruction.has(mir::machine))
-    return Role::arithmetic;
+    return writes_m0(instruction) ? Role::wall : Role::arithmetic;
   if (instruction.is(op(Pseudo::scheduling_mark)) && instruction.immediate != 0)
     return Role::group_mark;
   if (only_orders_memory(instruction))
     return Role::ordered;
   if (!instruction.has(mir::machine) || instruction.has(mir::side_effect) || instruction.has(mir::terminator) ||
-      writes_exec(instruction))
+      writes_exec(instruction) || writes_m0(instruction))
     return Role::wall;
   const OpcodeInfo& row = row_of(instruction);
   if (!instruction.touches_memory())
     return row.has(flag::matrix) ? Role::matrix : Role::arithmetic;
-  if (instruction.has(mir::writes_memory) || row.has(flag::to_lds) || !instruction.memory ||
+  if (instruction.has(mir::writes_memory) || loads_to_lds(instruction) || !instruction.memory ||
       !function[instruction.memory].is_plain())
     return Role::ordered;
   return row.format == Format::smem ? Role::scalar_load
@@ -85,7 +94,7 @@ void Dependences::read_memory(Resource& resource, Node load) {
   constexpr unsigned most_stores_asked = 8;
   unsigned asked = 0;
   for (Node store : llvm::reverse(resource.owners)) {
-    if (++asked > most_stores_asked || (flags_of((*this)[store]) & flag::to_lds) != 0 ||
+    if (++asked > most_stores_asked || fills_lds((*this)[store]) ||
         !analysis::may_reorder(function_, (*this)[store], (*this)[load])) {
       edges_.push_back(store);
       break;
@@ -99,8 +108,8 @@ void Dependences::add_memory_edges(Node node) {
   const MemoryOperand* memory = instruction.memory ? &function_[instruction.memory] : nullptr;
   if (is_load(role(node)) && memory->has(MemoryOperand::invariant))
     return;
-  bool orders_all = !memory || !memory->is_plain() || instruction.has(mir::side_effect) ||
-                    (flags_of(instruction) & flag::to_lds) != 0 || memory->address_space == space::flat;
+  bool orders_all = !memory || !memory->is_plain() || instruction.has(mir::side_effect) || fills_lds(instruction) ||
+                    memory->address_space == space::flat;
   for (Resource* resource : {&local_memory_, &other_memory_}) {
     if (!orders_all && (memory->address_space == space::local) != (resource == &local_memory_))
       continue;

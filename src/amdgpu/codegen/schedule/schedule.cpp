@@ -75,7 +75,7 @@ private:
   static int32_t slack(int32_t vgprs) { return 2 + vgprs / 32; }
 
   int32_t vector_budget(int32_t needed) const {
-    unsigned wanted = std::max<unsigned>(needed + slack(needed), plan_.fewest_vgprs);
+    unsigned wanted = std::max<unsigned>(needed + 1, plan_.fewest_vgprs);
     auto registers = static_cast<int32_t>(
         std::min(subtarget_.vgprs_at_same_occupancy(wanted), subtarget_.capped(plan_.vector_limit)));
     return registers - slack(registers);

@@ -255,9 +255,16 @@ Words Selector::select_multiply(Generic instruction) {
     return addend_is_cheap ? multiply_add(false, word(a), word(b), {addend, Value::undefined(mir::Type::i32)}).low
                            : Words();
   }
+  // The instruction extends the low 24 bits by itself.
+  auto unextended = [&](const Value& factor) {
+    const mir::Instruction* extension = match(factor, is_unsigned ? Op::and_ : Op::sign_extend);
+    bool is_needless =
+        extension && (is_unsigned ? extension->source(1).is_constant(0xffffff) : extension->immediate == 24);
+    return word(is_needless ? extension->source(0) : factor);
+  };
   if (addend)
-    return emitter_.vector(is_unsigned ? v_mad_u32_u24 : v_mad_i32_i24, {word(a), word(b), addend});
-  return emitter_.vector(is_unsigned ? v_mul_u32_u24 : v_mul_i32_i24, {word(a), word(b)});
+    return emitter_.vector(is_unsigned ? v_mad_u32_u24 : v_mad_i32_i24, {unextended(a), unextended(b), addend});
+  return emitter_.vector(is_unsigned ? v_mul_u32_u24 : v_mul_i32_i24, {unextended(a), unextended(b)});
 }
 
 // Bits of one value where a mask is set, and of another elsewhere: ((x ^ y) & m) ^ y, or (x & m) | (y & ~m).
