@@ -1,5 +1,6 @@
 // Gives each atomic, volatile and non-temporal access, and each fence, the sequence that cache_rules.cpp sets out.
 // It only states what must have completed; insert_waits decides which of those waits have anything to wait for.
+#include "amdgpu/codegen/assembly/raw_code.h"
 #include "amdgpu/codegen/final/cache_rules.h"
 #include "amdgpu/codegen/final/counters.h"
 #include "amdgpu/codegen/final/lds_loads.h"
@@ -65,7 +66,7 @@ private:
       return static_cast<void>(code_.add(Opcode::s_endpgm));
     if (!instruction.has(mir::machine) || function_.phase < mir::Phase::allocated)
       refuse("the memory model needs allocated machine instructions");
-    if (is(instruction, Opcode::s_barrier) && !chip_.has_back_off_barrier)
+    if (is(instruction, Opcode::s_barrier) && !instruction.has(handwritten) && !chip_.has_back_off_barrier)
       wait_for({Counter::load, Counter::store, Counter::lds, Counter::scalar});
     if (!instruction.memory || row_of(instruction).format == Format::smem)
       return code_.ids.push_back(id);
