@@ -64,6 +64,9 @@ def check_chip(chip, options, flags, launches, folder):
     if build.returncode != 0:
         yield f"lanec's status is {build.returncode}: {build.stderr[-1000:]}"
         return
+    findings = subprocess.run(["lanec-check", folder / "code"], capture_output=True, text=True)
+    if findings.returncode != 0:
+        yield findings.stdout + findings.stderr
     if options.after:
         code = PREAMBLE.sub("", build.stderr) if printing else subprocess.check_output([*lanec, "-o", "-"], text=True)
         prefixes = options.prefix or f"CHECK,{chip.upper()}"
