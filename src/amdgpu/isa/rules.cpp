@@ -381,8 +381,8 @@ bool ports_conflict(const Chip& chip, const Instruction& x, const Instruction& y
     Operand first = x.sources[index];
     Operand second = y.sources[index];
     unsigned banks = index < 2 ? 4 : 2;
-
-    if (first.is_vgpr() && second.is_vgpr() && first.index() % banks == second.index() % banks)
+    bool share_read = chip.family == Family::gfx12 && index < 2 && first == second;
+    if (first.is_vgpr() && second.is_vgpr() && !share_read && first.index() % banks == second.index() % banks)
       return true;
   }
   return false;

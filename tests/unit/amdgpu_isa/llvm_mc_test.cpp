@@ -193,7 +193,11 @@ protected:
       Instruction y = random_.make(second, Encoding::dual).value();
       if (has_literal(x) && has_literal(y))
         y.literal = x.literal;
-      if (!dual_problem(chip_, wave_size_, x, y)) {
+      // gfx12 lets both halves read one VGPR, but llvm-mc 22 doesn't.
+      auto is_shared = [&](unsigned index) {
+        return x.sources[index].is_vgpr() && x.sources[index] == y.sources[index];
+      };
+      if (!dual_problem(chip_, wave_size_, x, y) && !is_shared(0) && !is_shared(1)) {
         add_pair(x, y);
         ++found;
       }

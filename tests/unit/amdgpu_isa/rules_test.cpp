@@ -142,6 +142,10 @@ TEST(DualProblem, ChecksBanksDestinationsAndDependence) {
   Instruction reads_old_value = make(Opcode::v_and_b32, vgpr(1), {vgpr(6), vgpr(0)});
   EXPECT_EQ(pair_problem(x, reads_old_value), "");
   EXPECT_THAT(dual_problem(*find_chip("gfx1201"), 32, x, reads_old_value), HasSubstr("reads what"));
+
+  Instruction shares_source = make(Opcode::v_and_b32, vgpr(1), {x.sources[0], vgpr(7)});
+  EXPECT_THAT(pair_problem(x, shares_source), HasSubstr("bank"));
+  EXPECT_EQ(dual_problem(*find_chip("gfx1201"), 32, x, shares_source), nullptr);
 }
 
 } // namespace
