@@ -29,6 +29,25 @@ constexpr Family mips{cpu::make_mips, REGISTER_ASSEMBLER(Mips)};
 constexpr Family sparc{cpu::make_sparc, REGISTER_ASSEMBLER(Sparc)};
 constexpr Family x86{cpu::make_x86, REGISTER_ASSEMBLER(X86)};
 
+// These ask for code that a function would be wrong or unsafe without.
+void refuse_special_functions(const mir::Module& module) {
+  constexpr llvm::StringLiteral attributes[] = {"interrupt",
+                                                "no_caller_saved_registers",
+                                                "stackrealign",
+                                                "probe-stack",
+                                                "split-stack",
+                                                "zero-call-used-regs",
+                                                "fentry-call",
+                                                "patchable-function-entry",
+                                                "instrument-function-entry-inlined",
+                                                "mips16",
+                                                "micromips"};
+  for (const mir::Symbol& symbol : module.symbols)
+    for (const mir::Attribute& attribute : symbol.attributes)
+      if (symbol.has_body() && llvm::is_contained(attributes, attribute.key))
+        refuse("in function '" + symbol.name + "': the attribute '" + attribute.key + "' is not supported");
+}
+
 // The first function speaks for the module, and the command line has the last word.
 cpu::Settings choose_settings(const TargetOptions& options, const mir::Module& module) {
   cpu::Settings settings{llvm::Triple(options.triple), options.chip, "", options.is_position_independent};
@@ -38,6 +57,9 @@ cpu::Settings choose_settings(const TargetOptions& options, const mir::Module& m
     refuse("-filetype=hsaco is for AMD GPUs only");
   if (module.flag("Code Model").value_or(llvm::CodeModel::Small) != llvm::CodeModel::Small)
     refuse("only the small code model is supported");
+  if (module.flag("override-stack-alignment"))
+    refuse("only the ABI's alignment of the stack is supported");
+  refuse_special_functions(module);
   if (auto first = std::ranges::find_if(module.symbols, &mir::Symbol::has_body); first != module.symbols.end()) {
     if (settings.chip.empty())
       settings.chip = first->attribute("target-cpu").value_or("");
@@ -55,6 +77,8 @@ public:
       : family_(family), module_(module), file_type_(options.file_type),
         processor_(family.make(choose_settings(options, module))), functions_(module.symbols.size()) {
     processor_->optimization_level = options.optimization_level;
+    if (options.branch_bits != TargetOptions().branch_bits) // in instructions of four bytes
+      processor_->branch_bits = std::min(processor_->branch_bits, options.branch_bits + 2);
     processor_->checks_allocation = options.verify;
   }
 

@@ -32,6 +32,8 @@ VARIANTS = {
     "i686-frame-pointer": variant("i686", "-fno-omit-frame-pointer"),
     "mips-pic": variant("mips", "-mabicalls", "-fPIC", lanec_flags=PIC),
     "mipsel-r1": variant("mipsel", "-march=mips32"),
+    "mips-far": variant("mips", "-mabicalls", "-fPIC", lanec_flags=[*PIC, "--branch-bits=5"]),
+    "sparc-far": variant("sparc", lanec_flags=["--branch-bits=5"]),
     "sparc-ut699": variant("sparc", lanec_flags=["-mcpu=ut699"]),
     "sparc-soft-float": variant("sparc", "-msoft-float"),
 }

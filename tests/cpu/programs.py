@@ -35,7 +35,7 @@ WITH_GLIBC = ["unwinding", "stb"]
 # Each program and each variant at least once.
 QUICK = (
     r"^\w+/(erlang|ocaml|frames-O2|atomics-O0|unwinding-O2)|^mips/(stb-O0|branches-O0|integers-O0)|^i686/floats-O2"
-    r"|pic/unwinding-O2|pointer/frames-O0|(r1|ut699|soft-float)/floats-O0"
+    r"|pic/unwinding-O2|pointer/frames-O0|(r1|far|ut699|soft-float)/floats-O0"
 )
 
 ROOTS = """frame: 0

@@ -83,7 +83,9 @@ void Selector::select_arguments(const Instruction& instruction) {
     if (!is_slot(slot))
       refuse("a root of the collector must be an alloca of the entry block, with no more than the stack's alignment");
     emit_at(builder_, Pseudo::root, {}, {}, {slot});
-    store(Operand::constant(root.type, 0), {slot}, plain_access(true, processor_.word_bytes()));
+    const StackSlot& place = function_.slots[slot.slot()];
+    if (place.size >= slot.offset() + processor_.word_bytes() && place.alignment >= processor_.word_bytes())
+      store(Operand::constant(root.type, 0), {slot}, plain_access(true, processor_.word_bytes()));
   }
 }
 
