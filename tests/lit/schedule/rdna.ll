@@ -1,12 +1,26 @@
 ; Dual issue, clauses and delays.
 ; RUN: lanec --verify -mcpu=gfx1100 %s -o - | FileCheck %s
 ; RUN: lanec --verify -mcpu=gfx1100 -mattr=+wavefrontsize64 %s -o - | FileCheck %s --check-prefix=WAVE64
+; RUN: lanec --verify -mcpu=gfx1201 %s -o - | FileCheck %s --check-prefix=GFX12
 ; WAVE64-NOT: v_dual
 target triple = "amdgcn-amd-amdhsa"
 
 ; CHECK-LABEL: independent:
 ; CHECK: v_dual_mul_f32 v0, {{.*}} :: v_dual_add_f32 v1,
 define {float, float} @independent(float %a, float %b, float %c, float %d) {
+  %x = fmul float %a, %c
+  %y = fadd float %b, %d
+  %first = insertvalue {float, float} poison, float %x, 0
+  %both = insertvalue {float, float} %first, float %y, 1
+  ret {float, float} %both
+}
+
+; All four sources are even, which meets an erratum of gfx11.
+; CHECK-LABEL: same_parity:
+; CHECK-NOT: v_dual
+; GFX12-LABEL: same_parity:
+; GFX12: v_dual
+define {float, float} @same_parity(float %a, i32, float %b, i32, float %c, i32, float %d) {
   %x = fmul float %a, %c
   %y = fadd float %b, %d
   %first = insertvalue {float, float} poison, float %x, 0

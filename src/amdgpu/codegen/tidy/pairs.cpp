@@ -13,6 +13,16 @@ namespace {
 
 constexpr size_t most_instructions_apart = 8;
 
+// An erratum of gfx11 (llvm-project, pull request 220348): where both halves read an even VGPR in one place, or both an
+// odd one, one of them may not wait for its writer.
+constexpr bool loses_interlock[family_count] = {false, false, false, false, true, false};
+
+bool meets_erratum(const Chip& chip, const Instruction& x, const Instruction& y) {
+  auto share_parity = [](Operand a, Operand b) { return a.is_vgpr() && b.is_vgpr() && a.index() % 2 == b.index() % 2; };
+  return row_for(chip, loses_interlock) &&
+         (share_parity(x.sources[0], y.sources[0]) || share_parity(x.sources[1], y.sources[1]));
+}
+
 bool may_be_half(const mir::Instruction& instruction) {
   return instruction.has(mir::machine) && instruction.flags == 0 && instruction.modifiers == 0 &&
          layout::vopd::number_of(machine_opcode(instruction)) && instruction.definition_count == 1 &&
@@ -74,6 +84,8 @@ private:
         break;
       if (swaps)
         std::swap(y.sources[0], y.sources[1]);
+      if (meets_erratum(subtarget_.chip, x, y))
+        continue;
       bool is_in_order = !dual_problem(subtarget_.chip, subtarget_.wave_size, x, y);
       if (!is_in_order && dual_problem(subtarget_.chip, subtarget_.wave_size, y, x))
         continue;
