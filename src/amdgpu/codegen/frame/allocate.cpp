@@ -72,7 +72,7 @@ void allocate_scalars(mir::Function& function) {
                             RegisterSet::range(spare_pair(function), 4);
   if (!plan_of(function).is_kernel || function.properties[makes_calls] != 0)
     allocatable.erase(stack_pointer);
-  bool is_dynamic = function.properties[has_dynamic_frame] != 0 && function.properties[makes_calls] != 0;
+  bool is_dynamic = function.properties[has_dynamic_frame] != 0;
   if (is_dynamic)
     allocatable.erase(stack_top);
   if (!chip.has_architected_flat_scratch)

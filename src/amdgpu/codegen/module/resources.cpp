@@ -38,6 +38,27 @@ ResourceTotals own_resources(const CompiledModule& compiled, mir::SymbolId id) {
           own.frame_size};
 }
 
+// The host or another object can hand over a pointer to any of these.
+ResourceTotals exported_resources(const CompiledModule& compiled, const Table<ComponentId, ResourceTotals>& totals) {
+  ResourceTotals most;
+  for (auto [index, symbol] : llvm::enumerate(compiled.module.symbols))
+    if (symbol.kind == mir::Symbol::Kind::function && symbol.has_body() &&
+        symbol.linkage != mir::Symbol::Linkage::local)
+      include(most, totals[compiled.graph.component_of[mir::SymbolId(index)]]);
+  return most;
+}
+
+void add_exported_functions(const CompiledModule& compiled, Table<ComponentId, ResourceTotals>& totals) {
+  ResourceTotals exported = exported_resources(compiled, totals);
+  auto calls_indirectly = [&](mir::SymbolId id) { return compiled.module.symbols[id].has_indirect_calls; };
+  for (auto [component, total] : llvm::zip(compiled.graph.components, totals)) {
+    if (llvm::any_of(component.functions, calls_indirectly))
+      include(total, exported);
+    for (ComponentId callee : component.callees)
+      include(total, totals[callee]);
+  }
+}
+
 void check_limits(const mir::Symbol& symbol, const Settings& settings, const FunctionPlan& plan, unsigned vgprs,
                   uint64_t stack_size) {
   const Chip& chip = *settings.target.chip;
@@ -119,6 +140,7 @@ Table<ComponentId, ResourceTotals> total_resources(const CompiledModule& compile
       total.stack_size += own.stack_size;
     }
   }
+  add_exported_functions(compiled, totals);
   return totals;
 }
 
