@@ -5,6 +5,8 @@
 #include "amdgpu/codegen/subtarget.h"
 #include "mir/intrinsic_call.h"
 
+#include <llvm/ADT/Twine.h>
+
 namespace lanec::amdgpu {
 
 using ImportedWords = std::optional<mir::OperandList>;
