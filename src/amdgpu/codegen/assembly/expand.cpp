@@ -15,14 +15,9 @@
 #include "mir/module.h"
 
 #include <llvm/BinaryFormat/ELF.h>
+#include <llvm/Support/TargetSelect.h>
 
 #include <cstring>
-
-extern "C" {
-void LLVMInitializeAMDGPUTargetInfo();
-void LLVMInitializeAMDGPUTargetMC();
-void LLVMInitializeAMDGPUAsmParser();
-}
 
 namespace lanec::amdgpu {
 namespace {
