@@ -12,6 +12,7 @@ HAS_FINDINGS = 1
 # docs/checker.md has the evidence for each.
 LLC_FAULTS = [
     ("gfx12.*", "the second of a pair reads what the first writes"),
+    ("gfx12.*", "s40, rewritten since VALU read it"),  # By inline assembly in two of piglit's tests.
     ("gfx908", r"reads the result of v_mfma_f32_32x32\w+ at \S+ after 17 of 18 wait states"),
     ("gfx9(0a|42|50)", r"v_s?mfma.*(uses|reads) the result of v_dot"),
     ("gfx950", r"(reads|overwrites) the result of v_mfma\w+ at \S+ after 19 of 20 wait states"),

@@ -107,9 +107,24 @@ def examine(workspace: Workspace, name: str, module: Module) -> tuple[dict[str, 
     return findings, [function.padding() for function in repaired.functions]
 
 
-def excuse(function: Function, line: int) -> str | None:
+def waits_for_lds_alone(chip: str, text: str) -> bool:
+    other_counters = 0xFC07 if chip.startswith("gfx11") else 0xC07F
+    counts = re.search(r"S_WAITCNT (\d+)", text)
+    return int(counts[1]) & other_counters == other_counters if counts else "S_WAIT_DSCNT" in text
+
+
+def has_loaded_address(function: Function, line: int, access: str) -> bool:
+    """Whether the nearest instruction above that writes the address of this LDS load is a load."""
+    address = re.findall(r"vgpr\d+", access.partition(" = ")[2])[0]
+    writers = (text for text in reversed(function.body[:line]) if re.search(rf"{address}(?!\d).* = ", text))
+    return bool(re.search("_LOAD|_READ", next(writers, "")))
+
+
+def excuse(chip: str, function: Function, line: int) -> str | None:
     """Why llc puts back a wait that neither a register nor a hazard needs, where the next instruction shows that."""
     following = next((text for text in function.body[line + 1 :] if not PADDING.search(text)), "")
+    if " = DS_READ" in following and waits_for_lds_alone(chip, function.body[line]):
+        return None if has_loaded_address(function, line, following) else "between two LDS loads into one register"
     if "S_WAITCNT " in function.body[line] and "S_BARRIER" in following:
         return "for memory, before a barrier"
     if re.search("STORECNT|VSCNT|S_WAITCNT 3952", function.body[line]) and "S_SETPC_B64_return" in following:
@@ -117,12 +132,12 @@ def excuse(function: Function, line: int) -> str | None:
     return None
 
 
-def judge(function: Function, line: int, is_needed: bool, is_reported: bool) -> tuple[str, str]:
+def judge(chip: str, function: Function, line: int, is_needed: bool, is_reported: bool) -> tuple[str, str]:
     if is_reported:
         return (REPORTED if is_needed else ALSO_REPORTED), ""
     if not is_needed:
         return HARMLESS, ""
-    if reason := excuse(function, line):
+    if reason := excuse(chip, function, line):
         return reason, ""
     context = [f"{'>' if index == line else ' '}{text[:150]}" for index, text in enumerate(function.body)]
     return MISSED, "\n".join(["", *context[max(line - 5, 0) : line + 3]])
@@ -149,7 +164,8 @@ def check(options: Options, workspace: Workspace, case: Case) -> Iterator[Result
                 deleted = function.padding() - mutants[index].padding()
                 is_needed = padding_after[index] + deleted != padding_before[index]
                 yield Result(
-                    f"{case.name}/{function.name}", *judge(function, line, is_needed, function.name in findings)
+                    f"{case.name}/{function.name}",
+                    *judge(workspace.target.chip, function, line, is_needed, function.name in findings),
                 )
 
 

@@ -1,6 +1,7 @@
 // Compares the registers that a kernel and its callees name with those that its descriptor asks for.
 #include "amdgpu/check/checks.h"
 
+#include <llvm/ADT/Sequence.h>
 #include <llvm/Support/MathExtras.h>
 
 namespace lanec::amdgpu::check {
