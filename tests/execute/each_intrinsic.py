@@ -23,7 +23,7 @@ from intrinsic_calls import MOST_ARGUMENTS, REGION_BYTES, ROW_BYTES, Kernel, ove
 # docs/support.md gives the reasons.
 REFUSED = re.compile(
     r"exp($|\.)|interp|kill|wqm|softwqm|strict.wqm|ps.live|live.mask|init\.|lds.(direct|param)|pops|s.wait.event"
-    r"|ds.ordered|ds.(add|sub).gs|cluster|image.bvh|ds.bvh|(if|else|loop|end.cf|if.break|lds.kernel.id)$"
+    r"|ds.ordered|ds.(add|sub).gs|(s.)?cluster|image.bvh|ds.bvh|(if|else|loop|end.cf|if.break|lds.kernel.id)$"
     r"|s.barrier.(init|join|leave|signal.var)|s.get.named.barrier|image.*\.cd\.|image.msaa.load.x"
 )
 IMAGELESS_CHIPS = ["gfx942", "gfx950", "gfx9-4-generic"]  # llc silently drops their image accesses.

@@ -11,7 +11,6 @@ namespace lanec::amdgpu {
 using mir::Builder;
 using mir::i32;
 using mir::IntrinsicCall;
-using mir::MemoryOperand;
 using mir::Op;
 using mir::OperandList;
 using mir::Predicate;
