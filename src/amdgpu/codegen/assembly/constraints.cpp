@@ -172,14 +172,15 @@ private:
     input.is_staged = output.is_staged;
   }
 
-  bool is_scratch_resource(unsigned code) const {
-    return code - scratch_resource_register < 4 && !subtarget_.chip.has_architected_flat_scratch;
+  bool describes_stack(unsigned code) const {
+    return (code - scratch_resource_register < 4 && !subtarget_.chip.has_architected_flat_scratch) ||
+           (code == stack_top && function_.properties[has_dynamic_frame] != 0);
   }
 
   bool can_hold_value(unsigned code) const {
     if (code > reg::vcc_hi.code)
       return Operand{static_cast<uint16_t>(code)}.is_vector_register();
-    return !is_scratch_resource(code) && code != stack_pointer && code - spare_pair(function_) >= 4;
+    return !describes_stack(code) && code != stack_pointer && code - spare_pair(function_) >= 4;
   }
 
   void read_name(Constraint& constraint, llvm::StringRef name) {
@@ -225,7 +226,7 @@ private:
         clobbered_[*output.named + word] = false;
     for (unsigned code = 0; code < clobbered_.size(); ++code)
       if (clobbered_[code])
-        (is_scratch_resource(code) ? result_.kept : result_.clobbers).push_back(code);
+        (describes_stack(code) ? result_.kept : result_.clobbers).push_back(code);
   }
 
   void number_outputs() {

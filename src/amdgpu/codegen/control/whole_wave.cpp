@@ -38,7 +38,9 @@ constexpr size_t longest_run = 1024;
 bool can_be_repeated(const mir::Instruction& instruction) {
   if (instruction.is_phi() || instruction.touches_memory() || instruction.has(mir::side_effect))
     return false;
-  return instruction.has(mir::convergent) || std::ranges::any_of(instruction.sources(), &Value::is_value);
+  bool counts_lanes = instruction.is(op(Pseudo::count_low_lanes)) || instruction.is(op(Pseudo::count_high_lanes));
+  return counts_lanes || instruction.has(mir::convergent) ||
+         std::ranges::any_of(instruction.sources(), &Value::is_value);
 }
 
 class Expander {
@@ -96,11 +98,12 @@ private:
     return order;
   }
 
-  // LLVM leaves the inactive lanes of phis and arguments undefined. In the first block no lanes are waiting.
+  // LLVM leaves the inactive lanes of phis and arguments undefined. In a kernel's first block no lanes are waiting.
   void require_known_in_all_lanes(const Value& value, const mir::Instruction& definition) const {
     if (uniformity_.is_divergent(value) && !definition.is_phi() && !definition.is(Op::arguments) &&
-        builder_.block != BlockId(0))
-      refuse("under a branch, whole-wave mode takes work-item ids and divergent loads only through "
+        (builder_.block != BlockId(0) || !plan_of(function_).is_kernel))
+      refuse("under a branch or in a called function, whole-wave mode takes work-item ids and divergent loads only "
+             "through "
              "llvm.amdgcn.set.inactive",
              builder_.line);
   }

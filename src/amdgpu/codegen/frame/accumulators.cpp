@@ -95,7 +95,10 @@ public:
     if (liveness.highest_pressure <= vector_limit)
       return;
     find_webs();
-    vector_load_.resize(liveness.end_of(BlockId(function_.blocks.size() - 1)) / 2 + 1);
+    constexpr regalloc::Position most_samples = 2048;
+    regalloc::Position end = liveness.end_of(BlockId(function_.blocks.size() - 1));
+    step_ = 2 * (1 + end / 2 / most_samples);
+    vector_load_.resize(end / step_ + 1);
     accumulator_load_.resize(vector_load_.size());
     for (const regalloc::Lifetime& lifetime : liveness.lifetimes)
       if (lifetime.block)
@@ -199,11 +202,11 @@ private:
 
   // ---- Pressure, counted over the values' extents in the order of the blocks ----
 
-  static std::span<int> extent(std::vector<int>& load, const regalloc::Lifetime& lifetime) {
-    return std::span(load).subspan(lifetime.start / 2, lifetime.end / 2 - lifetime.start / 2);
+  std::span<int> extent(std::vector<int>& load, const regalloc::Lifetime& lifetime) const {
+    return std::span(load).subspan(lifetime.start / step_, lifetime.end / step_ - lifetime.start / step_);
   }
 
-  static void add_load(std::vector<int>& load, const regalloc::Lifetime& lifetime, int amount) {
+  void add_load(std::vector<int>& load, const regalloc::Lifetime& lifetime, int amount) const {
     for (int& count : extent(load, lifetime))
       count += amount;
   }
@@ -298,7 +301,8 @@ private:
   Table<ValueId, uint8_t> is_member_;
   llvm::IntEqClasses classes_;
   std::vector<Web> webs_;
-  std::vector<int> vector_load_; // by instruction
+  regalloc::Position step_ = 2; // between the places at which pressure is counted
+  std::vector<int> vector_load_;
   std::vector<int> accumulator_load_;
 };
 

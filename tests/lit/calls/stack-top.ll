@@ -18,3 +18,16 @@ call:
 done:
   ret void
 }
+
+; Inline assembly may clobber it, too.
+; CHECK-LABEL: clobbers:
+; CHECK: s_mov_b32 [[KEPT:s[0-9]+]], s33
+; CHECK: s_mov_b32 s33, 0
+; CHECK: s_mov_b32 s33, [[KEPT]]
+define void @clobbers(i32 %count) {
+  %array = alloca i32, i32 %count, addrspace(5)
+  store volatile i32 1, ptr addrspace(5) %array
+  call void asm sideeffect "s_mov_b32 s33, 0", "~{s33}"()
+  call void @callee()
+  ret void
+}
