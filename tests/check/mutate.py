@@ -125,8 +125,8 @@ def excuse(chip: str, function: Function, line: int) -> str | None:
     following = next((text for text in function.body[line + 1 :] if not PADDING.search(text)), "")
     if " = DS_READ" in following and waits_for_lds_alone(chip, function.body[line]):
         return None if has_loaded_address(function, line, following) else "between two LDS loads into one register"
-    if "S_WAITCNT " in function.body[line] and "S_BARRIER" in following:
-        return "for memory, before a barrier"
+    if "S_WAITCNT " in function.body[line] and re.search("S_BARRIER|BUFFER_(WBINVL1|GL._INV)", following):
+        return "for memory, before a barrier or an invalidation"
     if re.search("STORECNT|VSCNT|S_WAITCNT 3952", function.body[line]) and "S_SETPC_B64_return" in following:
         return "for stores, before a return"
     return None

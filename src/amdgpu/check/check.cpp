@@ -30,8 +30,8 @@ std::vector<Finding> check_object(llvm::StringRef file_contents) {
     bool has_own_size = function.kernel && chip.supports_wave_size(32);
     Routine routine =
         build_routine(binary, function, has_own_size ? function.kernel->wave_size() : common_wave_size, report);
-    for (auto* check :
-         {check_operands, check_waits, check_wait_states, check_replay_clauses, check_races, check_forwarding})
+    for (auto* check : {check_operands, check_clauses, check_waits, check_wait_states, check_replay_clauses,
+                        check_races, check_forwarding})
       check(routine, report);
     report.sort_latest();
     uses.push_back(find_register_use(routine));

@@ -18,6 +18,7 @@ void check_descriptor(const Chip& chip, const Kernel& kernel, Report& report);
 
 // Of one function's code.
 void check_operands(const Routine& routine, Report& report);
+void check_clauses(const Routine& routine, Report& report);
 void check_waits(const Routine& routine, Report& report);
 void check_wait_states(const Routine& routine, Report& report);
 void check_replay_clauses(const Routine& routine, Report& report);

@@ -70,6 +70,9 @@ struct Step {
   bool is_valu() const { return unit == Unit::vector_alu; }
   bool is_vmem() const { return unit == Unit::vector_memory || unit == Unit::flat; }
   bool is_vmem_or_lds() const { return is_vmem() || unit == Unit::lds; }
+  bool samples() const {
+    return row().format == Format::mimg && (row().sources[2].exists() || is(Opcode::image_msaa_load));
+  }
   bool loads_into_lds() const { return has(flag::to_lds) || instruction.modifiers.lds; }
 
   bool reads(Access registers) const {

@@ -26,7 +26,7 @@ struct Event {
 using Events = llvm::SmallVector<Event, 2>;
 
 Events vector_memory_events(const Chip& chip, const Step& step) {
-  bool samples = step.row().format == Format::mimg && (step.row().sources[2].exists() || step.is(image_msaa_load));
+  bool samples = step.samples();
   bool stores = (step.has(flag::store) && step.results.empty()) || step.is(global_wb, global_wbinv, buffer_wbl2);
   // Before gfx12 the manuals don't say that an invalidation counts.
   if (!stores && !samples && !step.has(flag::load | flag::store) && step.results.empty() && !step.is(global_inv))

@@ -20,6 +20,20 @@
   s_cbranch_scc1 -100 ; finding: the target is no instruction
   .long 0xffffffff ; finding: .long 0xffffffff: this is no compute instruction
 
+; CASE: gfx1030
+  s_clause 1
+  global_load_dword v0, v[2:3], off
+  global_store_dword v[2:3], v1, off
+; CASE: gfx1100 gfx1201
+  s_clause 1
+  global_load_dword v0, v[2:3], off
+  global_store_dword v[2:3], v1, off ; finding: not of the type of the s_clause
+; CASE: gfx1030 gfx1100 gfx1201
+  s_clause 2
+  s_load_dword s4, s[0:1], 0
+  s_nop 0
+  s_load_dword s5, s[0:1], 4 ; needed: s_endpgm: this is not of the type
+
 ; The assembler refuses the following, so they are given as words.
 ; CASE: gfx900
   .long 0xd1010000, 0x00000200 ; finding: v_add_f32_e64 v0, s0, s1: too many scalar values for the constant bus
