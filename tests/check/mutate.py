@@ -21,7 +21,7 @@ import against_llc
 from findings import is_fault_of_llc, run_checker
 from harness import corpus
 from harness.runner import FAILED, Case, Options, Result, exit_status, make_parser, parse_options, run_cases
-from harness.tools import TRIPLE, Workspace, cached_path, fingerprint, publish, with_one_level
+from harness.tools import TRIPLE, Failure, Workspace, cached_path, fingerprint, publish, with_one_level
 
 LAST_PASS = "amdgpu-wait-sgpr-hazards"
 PASSES = f"si-insert-waitcnts,post-RA-hazard-rec,{LAST_PASS}"
@@ -84,6 +84,8 @@ def corpus_module(workspace: Workspace, bitcode: Path) -> Module:
 def random_module(workspace: Workspace, rng: random.Random, count: int) -> Module:
     chip, wave_size = workspace.target.chip, workspace.target.wave_size
     templates = [each for each in against_llc.TEMPLATES if {chip, f"{chip}/{wave_size}"} & set(each.chips)]
+    if not templates:
+        raise Failure(f"tests/hazards has no instructions for {chip}")
     kinds = ["amdgpu_kernel" if against_llc.is_kernel(number) else "" for number in range(count)]
     parts = ["--- |\n", *(f"  define {kind} void @f{number}() {{ ret void }}\n" for number, kind in enumerate(kinds))]
     parts.append("...\n")
