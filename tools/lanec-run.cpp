@@ -58,6 +58,7 @@ struct Options {
   cl::opt<uint64_t> weak_memory{"weak-memory", cl::value_desc("SEED"),
                                 cl::desc("Model stale caches, late accesses and random interleaving"),
                                 cl::cat(category)};
+  cl::opt<bool> races{"races", cl::desc("Report data races in LDS and global memory"), cl::cat(category)};
   cl::opt<std::string> statistics{"stats", cl::value_desc("FILE"),
                                   cl::desc("Write instruction and cycle counts as JSON"), cl::cat(category)};
 };
@@ -91,7 +92,7 @@ int main(int argc, char** argv) {
   if (!cl::ParseCommandLineOptions(argc, argv, overview, &llvm::errs()))
     return wrong_call;
   try {
-    sim::run_command(options.object, make_launch(options), options.arguments, options.statistics);
+    sim::run_command(options.object, make_launch(options), options.arguments, options.statistics, options.races);
     return done;
   } catch (const sim::Fault& fault) {
     llvm::errs() << "lanec-run: fault: " << fault.what() << '\n';

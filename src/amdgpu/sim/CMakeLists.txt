@@ -1,1 +1,1 @@
-lanec_library(amdgpu_sim USES lanec_amdgpu_isa lanec_amdgpu_object)
+lanec_library(amdgpu_sim USES lanec_amdgpu_isa lanec_amdgpu_object LLVMDebugInfoDWARF)

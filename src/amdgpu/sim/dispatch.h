@@ -6,6 +6,8 @@
 
 namespace lanec::amdgpu::sim {
 
+class RaceDetector;
+
 inline constexpr unsigned max_resident_groups = 64;
 
 // A semaphore or a barrier of the GWS instructions.
@@ -48,6 +50,7 @@ struct Dispatch {
   uint64_t printf_buffer_address = 0;
   std::optional<Hostcalls> hostcalls;
   std::array<WaveSync, 64> wave_syncs;
+  RaceDetector* races = nullptr; // null unless the launch asks for one
 };
 
 } // namespace lanec::amdgpu::sim

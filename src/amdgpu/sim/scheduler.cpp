@@ -6,6 +6,7 @@
 
 #include "amdgpu/sim/memory/weak_memory.h"
 #include "amdgpu/sim/program.h"
+#include "amdgpu/sim/races/detector.h"
 #include "amdgpu/sim/timing.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -22,6 +23,12 @@ public:
   explicit Scheduler(Dispatch& dispatch) : dispatch_(dispatch), program_(dispatch) {
     if (dispatch.launch.weak_memory_seed)
       weak_memory_ = std::make_unique<WeakMemory>(dispatch, *dispatch.launch.weak_memory_seed);
+    if (dispatch.launch.report_race) {
+      // The detector takes a load to see the last store that was issued.
+      if (weak_memory_)
+        refuse("races can't be detected with weak memory");
+      dispatch.races = &races_.emplace(dispatch, program_);
+    }
   }
 
   Statistics run() {
@@ -29,6 +36,8 @@ public:
       run_at_random();
     else
       run_in_rounds();
+    if (races_)
+      races_->finish();
     totals_.cycles = modelled_cycles(dispatch_, totals_);
     return totals_;
   }
@@ -133,6 +142,8 @@ private:
     group.live_waves = wave_count(group.size);
     for (unsigned index = 0; index < group.live_waves; ++index)
       group.waves[index]->start(index);
+    if (races_)
+      races_->start_group(group);
     totals_.waves += group.live_waves;
   }
 
@@ -143,6 +154,7 @@ private:
   Dispatch& dispatch_;
   Program program_;
   std::unique_ptr<WeakMemory> weak_memory_;
+  std::optional<RaceDetector> races_;
   std::vector<std::unique_ptr<Workgroup>> resident_;
   Extent next_id_{};
   uint64_t next_number_ = 0;

@@ -30,6 +30,17 @@ using Argument = std::variant<ValueArgument, PointerArgument, LocalArgument>;
 // Takes the text of one printf, and whether it is for standard error.
 using Printer = std::function<void(llvm::StringRef text, bool is_error)>;
 
+// Two accesses to the same bytes that nothing orders.
+struct Race {
+  struct Side {
+    std::string description; // the kind of access, the instruction and the work-item
+    uint64_t address;        // of the instruction, in the code object
+  };
+
+  std::string place;
+  std::array<Side, 2> sides; // in the order in which they ran
+};
+
 struct Launch {
   std::string kernel;
   unsigned dimensions = 1;
@@ -42,6 +53,8 @@ struct Launch {
   uint64_t max_instructions = 10'000'000'000;
   std::optional<uint64_t> weak_memory_seed;
   Printer print = [](llvm::StringRef, bool) {};
+  // If set, races are looked for, and it gets the first one of each pair of instructions.
+  std::function<void(const Race&)> report_race;
 };
 
 struct Statistics {

@@ -2,6 +2,7 @@
 #include "amdgpu/sim/wave.h"
 
 #include "amdgpu/sim/memory/weak_memory.h"
+#include "amdgpu/sim/races/detector.h"
 
 #include <llvm/Support/MathExtras.h>
 
@@ -86,6 +87,8 @@ void Workgroup::release_barrier_if_complete() {
     return;
   barrier_arrivals = 0;
   ++barriers_passed;
+  if (RaceDetector* races = waves.front()->dispatch.races) [[unlikely]]
+    races->pass_barrier(*this);
   for (const auto& wave : waves) {
     if (wave->state == Wave::State::at_barrier) {
       wave->state = Wave::State::running;

@@ -2,6 +2,7 @@
 #include "amdgpu/sim/command/command.h"
 
 #include "amdgpu/sim/command/npy.h"
+#include "amdgpu/sim/command/race_report.h"
 #include "amdgpu/sim/host/images.h"
 
 #include <llvm/ADT/APFloat.h>
@@ -253,13 +254,20 @@ void write_statistics(llvm::raw_ostream& out, const Statistics& statistics) {
 } // namespace
 
 void run_command(llvm::StringRef object_path, Launch launch, llvm::ArrayRef<std::string> arguments,
-                 llvm::StringRef statistics_path) {
-  Simulator simulator =
-      concerning(object_path, [&] { return Simulator(read_code_object(read_file(object_path)->getBuffer())); });
+                 llvm::StringRef statistics_path, bool finds_races) {
+  auto file = concerning(object_path, [&] { return read_file(object_path); });
+  Simulator simulator = concerning(object_path, [&] { return Simulator(read_code_object(file->getBuffer())); });
   ArgumentParser parser(simulator, simulator.kernel(launch.kernel).metadata);
   for (auto [index, text] : llvm::enumerate(arguments))
     launch.arguments.push_back(concerning(text, [&] { return parser.parse(index, text); }));
+  std::optional<RaceReport> races;
+  if (finds_races) {
+    races.emplace(*file, launch.print);
+    launch.report_race = [&](const Race& race) { races->add(race); };
+  }
   Statistics statistics = simulator.run(launch);
+  if (races)
+    races->finish();
   parser.save_outputs();
   if (!statistics_path.empty())
     write_file(statistics_path, [&](llvm::raw_ostream& out) { write_statistics(out, statistics); });

@@ -6,8 +6,8 @@
 namespace lanec::amdgpu::sim {
 
 // Adds the arguments to the launch and runs it. Files are written only after a run with no fault.
-// An empty `statistics_path` asks for no statistics.
+// An empty `statistics_path` asks for no statistics. Races go to the launch's printer, and then count as a fault.
 void run_command(llvm::StringRef object_path, Launch launch, llvm::ArrayRef<std::string> arguments,
-                 llvm::StringRef statistics_path);
+                 llvm::StringRef statistics_path, bool finds_races);
 
 } // namespace lanec::amdgpu::sim

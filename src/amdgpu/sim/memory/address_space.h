@@ -56,6 +56,7 @@ public:
   // Frees the regions that were allocated after there were `count` of them.
   void shrink(size_t count);
   size_t region_count() const { return regions_.size(); }
+  llvm::MutableArrayRef<Region> regions() { return regions_; }
 
   // The region that the address is in or near, if any.
   Region* nearest(uint64_t address) {

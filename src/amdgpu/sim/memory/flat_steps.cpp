@@ -1,6 +1,7 @@
 // Global, scratch and flat instructions (RDNA3 manual, chapter 11).
 #include "amdgpu/sim/behaviour.h"
 #include "amdgpu/sim/memory/transfer.h"
+#include "amdgpu/sim/races/detector.h"
 #include "amdgpu/sim/timing.h"
 
 namespace lanec::amdgpu::sim {
@@ -99,6 +100,8 @@ public:
       check_scratch_base(wave);
     if (in_lds != 0)
       wave.land_lds_stores();
+    if (RaceDetector* races = wave.dispatch.races) [[unlikely]]
+      races->observe(wave, RaceDetector::Space::lds, transfer_, in_lds, places);
     perform_private(wave, transfer_, in_lds | in_scratch, places);
     perform_global(wave, transfer_, wave.exec() & ~(in_lds | in_scratch), places);
     count(wave, in_lds != 0, in_lds == 0 || in_lds != wave.exec());

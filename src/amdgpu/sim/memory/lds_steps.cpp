@@ -1,6 +1,7 @@
 // LDS instructions. A store lands only when the wave waits for it or next reads LDS, so that other waves miss it if
 // a barrier comes first.
 #include "amdgpu/sim/memory/transfer.h"
+#include "amdgpu/sim/races/detector.h"
 #include "amdgpu/sim/timing.h"
 
 namespace lanec::amdgpu::sim {
@@ -62,6 +63,8 @@ private:
   }
 
   static void perform(Wave& wave, const Transfer& transfer, const Places& places) {
+    if (RaceDetector* races = wave.dispatch.races) [[unlikely]]
+      races->observe(wave, RaceDetector::Space::lds, transfer, wave.exec(), places);
     if (transfer.kind == Transfer::Kind::store) {
       for_each_lane(wave.exec(), [&](unsigned lane) {
         wave.late_stores.push_back({wave.serial, places[lane], transfer.read_data(wave, lane), transfer.size});
@@ -86,8 +89,10 @@ StepPointer translate_append(const Translation& from) {
     ++wave.serial;
     wave.land_lds_stores();
     if (LaneMask lanes = wave.exec()) {
-      Transfer counter{.kind = Transfer::Kind::atomic, .size = 4};
+      Transfer counter{.kind = Transfer::Kind::atomic, .size = 4, .result = result};
       uint8_t* place = lds_place(wave, std::countr_zero(lanes), uint16_t(wave.m0()) + offset, counter);
+      if (RaceDetector* races = wave.dispatch.races) [[unlikely]]
+        races->observe(wave, RaceDetector::Space::lds, counter, 1, {place});
       uint32_t old = llvm::support::endian::read32le(place);
       llvm::support::endian::write32le(place, old + direction * std::popcount(lanes));
       for_each_lane(lanes, [&](unsigned lane) { wave.vectors[row][lane] = old; });

@@ -2,6 +2,7 @@
 #include "amdgpu/sim/alu/bits.h"
 #include "amdgpu/sim/memory/buffer_resource.h"
 #include "amdgpu/sim/memory/weak_memory.h"
+#include "amdgpu/sim/races/detector.h"
 #include "amdgpu/sim/timing.h"
 
 #include <llvm/Support/MathExtras.h>
@@ -15,7 +16,7 @@ public:
       : base_slot_(from.instruction.sources[0].code), scalar_offset_(from.scalar_source(1)),
         offset_(from.instruction.immediate), size_(transfer.size), sign_extends_(transfer.sign_extends),
         is_buffer_(from.name.starts_with("s_buffer")), result_slot_(from.scalar_result(0).slot),
-        result_(transfer.result), counter_(counter_on(from.chip, Counter::scalar)) {}
+        result_(transfer.result), counter_(counter_on(from.chip, Counter::scalar)), cache_bits_(transfer.cache_bits) {}
 
   void run(Wave& wave) const override {
     // The low bits of each part of the address are ignored.
@@ -41,12 +42,15 @@ public:
 
 private:
   // A compiler may widen a load past the end of a buffer, as far as the alignment of its address goes.
-  static void read(Wave& wave, uint64_t address, unsigned size, void* bytes) {
+  void read(Wave& wave, uint64_t address, unsigned size, void* bytes) const {
     AddressSpace& memory = wave.dispatch.memory;
     uint64_t alignment = llvm::MinAlign(address, cache_line_size);
-    const uint8_t* place = memory.find(address, llvm::alignDown(size - 1, alignment) + 1, false);
+    uint8_t* place = memory.find(address, llvm::alignDown(size - 1, alignment) + 1, false);
     if (!place)
       fault(memory.explain(address, size, false));
+    if (RaceDetector* races = wave.dispatch.races) [[unlikely]]
+      races->observe(wave, RaceDetector::Space::global, {.size = size, .result = result_, .cache_bits = cache_bits_}, 1,
+                     {place});
     if (wave.weak_memory)
       wave.weak_memory->load_scalar(wave, place, size, bytes);
     else
@@ -62,6 +66,7 @@ private:
   unsigned result_slot_;
   RegisterRange result_;
   Counter counter_;
+  unsigned cache_bits_;
 };
 
 } // namespace

@@ -5,6 +5,7 @@
 #include "amdgpu/sim/behaviour.h"
 #include "amdgpu/sim/items.h"
 #include "amdgpu/sim/memory/weak_memory.h"
+#include "amdgpu/sim/races/detector.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -93,6 +94,8 @@ void send_to_lds(const Transfer& transfer, Wave& wave, LaneMask lanes, const std
     uint8_t* place = lds_place(wave, lane, start + lane * transfer.lds_target->stride, write);
     fill_with_garbage(place, write.size, wave.serial + lane);
     wave.loads_into_lds.push_back({wave.serial, place, data, write.size});
+    if (RaceDetector* races = wave.dispatch.races) [[unlikely]]
+      races->observe_load_into_lds(wave, lane, wave.loads_into_lds.back());
   });
 }
 
@@ -273,6 +276,8 @@ VectorMemoryStep::VectorMemoryStep(const Chip& chip, const Transfer& transfer)
 }
 
 void VectorMemoryStep::perform_global(Wave& wave, const Transfer& part, LaneMask lanes, const Places& places) const {
+  if (RaceDetector* races = wave.dispatch.races) [[unlikely]]
+    races->observe(wave, RaceDetector::Space::global, part, lanes, places);
   if (wave.weak_memory)
     wave.weak_memory->issue(wave, counter_, part, lanes, places);
   else

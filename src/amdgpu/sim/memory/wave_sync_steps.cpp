@@ -1,5 +1,6 @@
 // Global wave synchronization (GWS): semaphores and barriers that all waves of a launch share. A wave that has to wait
 // ends its turn, and runs the same instruction again in the next.
+#include "amdgpu/sim/races/detector.h"
 #include "amdgpu/sim/step.h"
 #include "amdgpu/sim/timing.h"
 
@@ -38,6 +39,8 @@ StepPointer translate_wave_sync(const Translation& from) {
     return nullptr;
   return make_step([opcode = from.instruction.opcode, offset = unsigned(from.instruction.immediate),
                     row = from.has_source(0) ? from.source_row(0) : 0](Wave& wave) {
+    if (RaceDetector* races = wave.dispatch.races) [[unlikely]]
+      races->synchronize_globally(wave);
     auto& resources = wave.dispatch.wave_syncs;
     WaveSync& resource = resources[(offset + (wave.m0() >> 16)) % resources.size()];
     if (synchronize(opcode, resource, wave, wave.vectors[row][std::countr_zero(wave.exec()) % max_lanes])) {
