@@ -1,6 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/QuickStart.cmake)
 
 lanec_tool(lanec-run USES lanec_amdgpu_sim)
+lanec_start_quickly(lanec-run)
 lanec_tool(lanec-check USES lanec_amdgpu_check)
 lanec_tool(lanec USES lanec_driver)
 lanec_start_quickly(lanec)
