@@ -55,9 +55,9 @@ endfunction()
 lanec_execution_test(c_programs)
 # Under the sanitizers the simulator is some 25 times slower.
 lanec_execution_test(each_operation --sample $<IF:$<BOOL:${LANEC_SANITIZE}>,0.005,0.05>)
-lanec_execution_test(each_intrinsic --mcpu gfx950 --mcpu gfx1201 --sample 0.05)
-lanec_execution_test(fuzz --count 60)
-lanec_execution_test(linking --count 4)
+lanec_execution_test(each_intrinsic --mcpu gfx950 --mcpu gfx1201 --sample $<IF:$<BOOL:${LANEC_SANITIZE}>,0.01,0.05>)
+lanec_execution_test(fuzz --count $<IF:$<BOOL:${LANEC_SANITIZE}>,20,60>)
+lanec_execution_test(linking --count $<IF:$<BOOL:${LANEC_SANITIZE}>,1,4>)
 
 # Comparisons with llc: a sample of the hazards and of the memory model's matrix.
 add_test(NAME hazards
