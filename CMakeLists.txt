@@ -3,7 +3,7 @@ project(lanec VERSION 0.1.0 DESCRIPTION "A fast code generator for AMD GPUs" LAN
 
 option(LANEC_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(LANEC_WERROR "Treat compiler warnings as errors" OFF)
-option(LANEC_PRECOMPILE_HEADERS "Precompile the headers that most files read" OFF)
+option(LANEC_PRECOMPILE_HEADERS "Precompile the headers that most files read" ON)
 
 include(CTest)
 include(GNUInstallDirs)

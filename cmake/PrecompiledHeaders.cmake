@@ -1,5 +1,5 @@
 # lanec_precompile_headers(TARGET): reading headers is most of the time that a file takes to compile, so each large
-# target reads its usual ones once. This can hide a missing #include; the `lint` preset, which clang-tidy uses, doesn't.
+# target reads its usual ones once. This can hide a missing #include, which LANEC_PRECOMPILE_HEADERS=OFF finds.
 
 set(lanec_common_headers <algorithm> <array> <bit> <memory> <numeric> <optional> <span> <string> <vector>
   <llvm/ADT/APFloat.h> <llvm/ADT/BitVector.h> <llvm/ADT/DenseSet.h> <llvm/ADT/STLExtras.h> <llvm/ADT/StringExtras.h>

@@ -3,6 +3,7 @@
 #include "cpu/common/lower/helpers.h"
 
 #include <llvm/ADT/FloatingPointMode.h>
+#include <llvm/ADT/Twine.h>
 
 #include <cmath>
 
