@@ -27,7 +27,8 @@ LIMITS = '"amdgpu-flat-work-group-size"="1,64" "amdgpu-agpr-alloc"="0"'
 # On these chips llc's callers put `inreg` arguments over the scratch descriptor, where its callees don't look for them.
 SCRATCH_THROUGH_BUFFER = r"gfx(90|9-generic|10)"
 # llc's kernel can't know how many registers a function in another object uses, so it is told.
-CLAIM_REGISTERS = 'call void asm sideeffect "", "~{v255},~{s101}"()'
+CLAIM_REGISTERS = 'call void asm sideeffect "", "~{{v255}},~{{s101}}{}"()'
+HAS_AGPRS = r"gfx9(08|0a|42|50|-4)"
 
 
 def random_type(rng, depth=0):
@@ -106,6 +107,7 @@ class Body:
 
 class Program:
     def __init__(self, seed, mcpu):
+        self.claim = CLAIM_REGISTERS.format(",~{a255}" if re.match(HAS_AGPRS, mcpu) else "")
         self.rng = rng = random.Random(seed)
         ways = ["", "", "", "byval", "byref"] + ["inreg"] * rng.choice([0, 0, 2])
         if re.match(SCRATCH_THROUGH_BUFFER, mcpu):
@@ -191,7 +193,7 @@ class Program:
         callback.release(
             [*callback.hold("%in", 34, self.held[1]), callback.value("call i32 @llvm.amdgcn.workitem.id.x()")], 34
         )
-        claim = CLAIM_REGISTERS if compiler != "lanec" else ""
+        claim = self.claim if compiler != "lanec" else ""
         return (
             f'target triple = "{TRIPLE}"\n@table = protected addrspace(1) global ptr @callee\n'
             f"declare {self.header()} {LIMITS}\n"
