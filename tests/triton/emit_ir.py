@@ -39,6 +39,8 @@ def make_source(configuration):
 def compile_to_llvm_ir(configuration, target):
     """Run Triton's stages up to its code generator."""
     knobs.amd.use_async_copy = configuration.async_copy
+    # Triton gives RDNA 1 the buffer resources of gfx9, which lack the resource level and mean other bounds there.
+    knobs.amd.use_buffer_ops = not target.arch.startswith("gfx101")
     source, backend = make_source(configuration), make_backend(target)
     options = backend.parse_options(configuration.options)
     context = ir.context()
