@@ -2,6 +2,7 @@
 ; RUN: lanec --verify -mcpu=gfx1100 %s -o - | FileCheck %s
 ; RUN: lanec --verify -mcpu=gfx1100 -mattr=+wavefrontsize64 %s -o - | FileCheck %s --check-prefix=WAVE64
 ; RUN: lanec --verify -mcpu=gfx1201 %s -o - | FileCheck %s --check-prefix=GFX12
+; RUN: lanec -mcpu=gfx1201 %s -o - | llvm-mc -triple=amdgcn-amd-amdhsa -mcpu=gfx1201 -filetype=obj -o /dev/null
 ; WAVE64-NOT: v_dual
 target triple = "amdgcn-amd-amdhsa"
 
@@ -23,6 +24,15 @@ define {float, float} @independent(float %a, float %b, float %c, float %d) {
 define {float, float} @same_parity(float %a, i32, float %b, i32, float %c, i32, float %d) {
   %x = fmul float %a, %c
   %y = fadd float %b, %d
+  %first = insertvalue {float, float} poison, float %x, 0
+  %both = insertvalue {float, float} %first, float %y, 1
+  ret {float, float} %both
+}
+
+; llvm-mc takes no pair that reads one VGPR twice in the same place.
+define {float, float} @shared_source(float %a, float %b, float %c) {
+  %x = fsub float %a, %c
+  %y = fsub float %b, %c
   %first = insertvalue {float, float} poison, float %x, 0
   %both = insertvalue {float, float} %first, float %y, 1
   ret {float, float} %both

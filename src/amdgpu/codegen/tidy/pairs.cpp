@@ -23,6 +23,12 @@ bool meets_erratum(const Chip& chip, const Instruction& x, const Instruction& y)
          (share_parity(x.sources[0], y.sources[0]) || share_parity(x.sources[1], y.sources[1]));
 }
 
+// gfx12 allows this, but LLVM 22's assembler doesn't.
+bool share_source(const Instruction& x, const Instruction& y) {
+  auto is_shared = [&](unsigned place) { return x.sources[place].is_vgpr() && x.sources[place] == y.sources[place]; };
+  return is_shared(0) || is_shared(1);
+}
+
 bool may_be_half(const mir::Instruction& instruction) {
   return instruction.has(mir::machine) && instruction.flags == 0 && instruction.modifiers == 0 &&
          layout::vopd::number_of(machine_opcode(instruction)) && instruction.definition_count == 1 &&
@@ -84,7 +90,7 @@ private:
         break;
       if (swaps)
         std::swap(y.sources[0], y.sources[1]);
-      if (meets_erratum(subtarget_.chip, x, y))
+      if (meets_erratum(subtarget_.chip, x, y) || share_source(x, y))
         continue;
       bool is_in_order = !dual_problem(subtarget_.chip, subtarget_.wave_size, x, y);
       if (!is_in_order && dual_problem(subtarget_.chip, subtarget_.wave_size, y, x))
