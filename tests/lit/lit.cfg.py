@@ -11,3 +11,5 @@ config.excludes = ["Inputs"]
 config.test_source_root = os.path.dirname(__file__)
 config.environment["PATH"] = os.pathsep.join([config.lanec_tools, config.llvm_tools, config.environment["PATH"]])
 config.substitutions.append(("%python", "/usr/bin/python3"))
+if config.is_sanitized:  # Such a build is slow, so it runs one old chip and one new.
+    config.environment["LANEC_TEST_CHIPS"] = "gfx900,gfx1201"

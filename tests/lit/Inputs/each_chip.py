@@ -14,6 +14,7 @@ word i is i, and `bytes` one whose byte i is i.
 """
 
 import argparse
+import os
 import re
 import struct
 import subprocess
@@ -21,7 +22,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-CHIPS = "gfx900,gfx90a,gfx942,gfx1030,gfx1100,gfx1201"
+CHIPS = os.environ.get("LANEC_TEST_CHIPS", "gfx900,gfx90a,gfx942,gfx1030,gfx1100,gfx1201")
 BUFFERS = {"words": struct.pack("<16384I", *range(16384)), "bytes": bytes(range(256))}
 # The lines that come before each function's text would match checks that are meant for its instructions.
 PREAMBLE = re.compile(r"^(; after|mir|target|plan|symbol) .*\n", re.MULTILINE)
