@@ -54,7 +54,7 @@ function(lanec_execution_test name)
 endfunction()
 lanec_execution_test(c_programs)
 # Under the sanitizers the simulator is some 25 times slower.
-lanec_execution_test(each_operation --sample $<IF:$<BOOL:${LANEC_SANITIZE}>,0.005,0.05>)
+lanec_execution_test(each_operation --sample $<IF:$<BOOL:${LANEC_SANITIZE}>,0.002,0.05>)
 lanec_execution_test(each_intrinsic --mcpu gfx950 --mcpu gfx1201 --sample $<IF:$<BOOL:${LANEC_SANITIZE}>,0.01,0.05>)
 lanec_execution_test(fuzz --count $<IF:$<BOOL:${LANEC_SANITIZE}>,20,60>)
 lanec_execution_test(linking --count $<IF:$<BOOL:${LANEC_SANITIZE}>,1,4>)
@@ -72,7 +72,8 @@ add_test(NAME check.mutate
 
 # Litmus tests under the simulator's weak memory.
 add_test(NAME litmus
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/litmus/litmus.py --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} -j1 --seeds 3)
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/litmus/litmus.py --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} -j1
+          --seeds $<IF:$<BOOL:${LANEC_SANITIZE}>,1,3>)
 
 # The CPU targets: a sample of each harness, linked with C libraries and run under QEMU.
 function(lanec_cpu_test name)
