@@ -147,17 +147,6 @@ void Translator::translate_c_arguments() {
     define(&argument, from_c_parts(argument.getType(), passed));
 }
 
-void Translator::translate_c_return(const llvm::ReturnInst& instruction) {
-  OperandList passed;
-  if (const llvm::Value* result = instruction.getReturnValue()) {
-    if (result_address_)
-      store(result_place(result_address_, result->getType()), result->getType(), get(result));
-    else
-      passed = to_c_parts(result->getType(), get(result), source_.getAttributes().getRetAttrs());
-  }
-  builder_.emit(Op::return_, {}, passed);
-}
-
 OperandList Translator::translate_c_call(const llvm::CallBase& call) {
   if (call.isInlineAsm())
     return translate_empty_assembly(call);

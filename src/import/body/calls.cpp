@@ -197,6 +197,8 @@ void Translator::translate_return(const llvm::ReturnInst& instruction) {
   if (const llvm::Value* result = instruction.getReturnValue()) {
     if (result_address_)
       store(result_place(result_address_, result->getType()), result->getType(), get(result));
+    else if (function_.target->cpu)
+      passed = to_c_parts(result->getType(), get(result), source_.getAttributes().getRetAttrs());
     else
       passed = to_passed(result->getType(), get(result), source_.getAttributes().getRetAttrs());
   }

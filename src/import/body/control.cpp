@@ -152,7 +152,7 @@ void Translator::translate_terminator(const llvm::Instruction& instruction) {
   } else if (const auto* choice = llvm::dyn_cast<llvm::SwitchInst>(&instruction)) {
     SwitchLowering(*this, *choice).run();
   } else if (const auto* exit = llvm::dyn_cast<llvm::ReturnInst>(&instruction)) {
-    function_.target->cpu ? translate_c_return(*exit) : translate_return(*exit);
+    translate_return(*exit);
   } else if (llvm::isa<llvm::UnreachableInst>(instruction)) {
     builder_.emit(Op::unreachable, {}, {});
   } else {

@@ -174,7 +174,6 @@ private:
   mir::Signature c_signature(llvm::FunctionType* type, llvm::CallingConv::ID convention) const;
   void add_c_parameter(mir::Signature& signature, llvm::Type* type, llvm::AttributeSet attributes) const;
   void translate_c_arguments();
-  void translate_c_return(const llvm::ReturnInst& instruction);
   OperandList translate_c_call(const llvm::CallBase& call);
   OperandList translate_c_intrinsic(const llvm::CallBase& call);
   OperandList translate_empty_assembly(const llvm::CallBase& call);
